@@ -1,0 +1,5 @@
+//! The `ratchet` binary.
+
+fn main() -> std::process::ExitCode {
+    ratchet::cli::main()
+}

@@ -1,0 +1,3 @@
+//! Tests of the real binary, a file per topic. Those marked `#[ignore]` need another runtime; `.ci/run` runs them.
+
+mod support;

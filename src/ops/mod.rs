@@ -1,0 +1,1 @@
+//! The metrics operations, written once for the command line and the MCP server.

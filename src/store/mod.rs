@@ -1,0 +1,3 @@
+//! What ratchet keeps on disk.
+
+pub mod results;

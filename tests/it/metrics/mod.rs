@@ -1,0 +1,1 @@
+//! `ratchet metrics` and `ratchet mcp`.

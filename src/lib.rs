@@ -1,10 +1,34 @@
 //! The internals of the `ratchet` binary. The command line is the supported interface; this API changes freely.
 
+pub mod agent;
+pub mod cases;
 pub mod cli;
+pub mod condition;
+pub mod config;
 pub mod dataset;
+pub mod gate;
+pub mod gherkin;
+pub mod git;
+pub mod init;
+pub mod integrity;
+pub mod interrupt;
+pub mod invariant;
+pub mod manifest;
 pub mod mcp;
 pub mod metrics;
+pub mod mutation;
 pub mod ops;
+pub mod parallel;
+pub mod process;
+pub mod progress;
 pub mod project;
+pub mod record;
+pub mod report;
+pub mod runners;
+pub mod sandbox;
+pub mod source;
 pub mod store;
+pub mod suite;
 pub mod text;
+pub mod verdict;
+pub mod yaml;

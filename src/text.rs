@@ -80,3 +80,37 @@ pub fn unified_diff(before: &str, after: &str, names: (&str, &str), context: usi
     let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(before, after);
     diff.unified_diff().context_radius(context).header(names.0, names.1).to_string()
 }
+
+/// "250ms", "1.5s", "10m 3s".
+pub fn duration(duration: std::time::Duration) -> String {
+    match duration.as_millis() {
+        millis @ ..1000 => format!("{millis}ms"),
+        millis @ ..60_000 => format!("{}s", (millis / 100) as f64 / 10.0),
+        millis if millis % 60_000 < 1000 => format!("{}m", millis / 60_000),
+        millis => format!("{}m {}s", millis / 60_000, millis % 60_000 / 1000),
+    }
+}
+
+/// An id as one file name, which cannot reach outside its folder. Different ids get different names.
+pub fn file_name(id: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    if id.chars().all(plain) && (1..100).contains(&id.len()) {
+        return id.to_owned();
+    }
+    let readable: String = id.chars().take(80).map(|c| if plain(c) { c } else { '_' }).collect();
+    format!("{readable}.{}", digest([id], 8))
+}
+
+/// The word that stands for an enum's variant in files and in JSON.
+pub fn name(variant: &impl serde::Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+/// A file's content without what an editor or a checkout may change: its encoding, its line ends, and the white
+/// space around it. Bytes that are not text stay as they are.
+pub fn comparable(bytes: &[u8]) -> Vec<u8> {
+    use bstr::ByteSlice;
+    let (decoded, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let bytes = if malformed { bytes } else { decoded.as_bytes() };
+    bytes.trim().replace("\r\n", "\n")
+}

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::report::paint::{BAD, PLAIN, paint};
+
 /// How a command that was able to run ended. One that was not returns an error, which exits 2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -36,4 +38,11 @@ fn write(mut out: impl Write, bytes: &[u8]) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
+}
+
+/// Says on stderr why a command could not do its job.
+pub fn complain(message: &str) {
+    let line = format!("{} {}\n", paint(BAD.bold(), "error:"), paint(PLAIN, message));
+    // There is nowhere left to report a failure of this write.
+    let _ = write(anstream::stderr().lock(), line.as_bytes());
 }

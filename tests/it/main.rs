@@ -1,4 +1,9 @@
 //! Tests of the real binary, a file per topic. Those marked `#[ignore]` need another runtime; `.ci/run` runs them.
 
+mod agents;
+mod gate;
+mod integrity;
 mod metrics;
+mod mutation;
+mod reports;
 mod support;

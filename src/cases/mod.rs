@@ -1,0 +1,12 @@
+//! Cases: finding them, choosing them and judging them.
+
+mod case;
+mod deterministic;
+mod fixtures;
+mod judging;
+mod set;
+
+pub use case::{Case, cases_of};
+pub use deterministic::{CheckResult, run_check};
+pub use judging::{Judging, record_without_running};
+pub use set::{CaseSet, Filter, SetError};

@@ -1,0 +1,14 @@
+//! What a project declares: its invariants, and how its cases are judged.
+
+mod binding;
+mod entry;
+mod loader;
+mod specs;
+
+pub use binding::{Binding, Check, FixtureName, Judge, Judged, Readiness, ScriptedCheck, Web};
+pub use entry::{
+    Allowance, Invariant, MeasureCommand, Monotonic, Mutation, MutationScope, Producer, Rule, Seeder, Shared, Snapshot,
+    Suite, Survivors,
+};
+pub use loader::Manifest;
+pub use specs::Specs;

@@ -1,0 +1,146 @@
+//! The outcome of an invariant.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::mutant::{MutantRecord, MutationSummary};
+
+/// The built-in measure. It counts what is declared, so by itself it checks nothing.
+pub const SCENARIO_COUNT: &str = "scenario-count";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum InvariantKind {
+    Deterministic,
+    Monotonic,
+    Snapshot,
+    Mutation,
+    Suite,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Fail,
+    /// Could not be checked, which is a violation too.
+    #[default]
+    Unevaluable,
+}
+
+/// The way in which a measure may move.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    #[default]
+    Up,
+    Down,
+}
+
+impl Direction {
+    /// Whether `now` is worse than `before` by more than `tolerance`.
+    pub fn worsened(self, before: f64, now: f64, tolerance: f64) -> bool {
+        let loss = if self == Self::Up { before - now } else { now - before };
+        // 80.3 - 80.2 is a little over 0.1 in binary, and must still be within a tolerance of 0.1.
+        let rounding = if tolerance > 0.0 { 4.0 * f64::EPSILON * before.abs().max(now.abs()) } else { 0.0 };
+        loss > tolerance + rounding
+    }
+}
+
+/// The value of a measure in one run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Reading {
+    pub name: String,
+    pub value: f64,
+    pub baseline: Option<f64>,
+    pub direction: Direction,
+    pub tolerance: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub id: String,
+    pub kind: InvariantKind,
+    pub status: Status,
+    pub measure: String,
+    pub evidence: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub artifacts: Vec<MutantRecord>,
+    /// More evidence: a unified diff, or the end of a command's output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    /// What to do about a violation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+    /// Of a violated entry, in the manifest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<MutationSummary>,
+}
+
+impl Outcome {
+    /// An outcome that is a violation until it is told otherwise.
+    pub fn new(id: &str, kind: InvariantKind, measure: String) -> Self {
+        Self {
+            id: id.to_owned(),
+            kind,
+            status: Status::Unevaluable,
+            measure,
+            evidence: String::new(),
+            artifacts: Vec::new(),
+            detail: None,
+            remedy: None,
+            line: None,
+            reading: None,
+            mutation: None,
+        }
+    }
+
+    pub fn pass(self, evidence: impl Into<String>) -> Self {
+        Self { status: Status::Pass, evidence: evidence.into(), remedy: None, ..self }
+    }
+
+    pub fn fail(self, evidence: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { status: Status::Fail, evidence: evidence.into(), remedy: Some(remedy.into()), ..self }
+    }
+
+    pub fn unevaluable(self, evidence: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { status: Status::Unevaluable, ..self.fail(evidence, remedy) }
+    }
+
+    pub fn with_detail(self, detail: String) -> Self {
+        Self { detail: Some(detail).filter(|detail| !detail.trim().is_empty()), ..self }
+    }
+
+    pub fn is_violation(&self) -> bool {
+        self.status != Status::Pass
+    }
+
+    pub fn counts_scenarios(&self) -> bool {
+        self.kind == InvariantKind::Monotonic && self.measure.split(": ").next() == Some(SCENARIO_COUNT)
+    }
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InvariantGate {
+    pub outcomes: Vec<Outcome>,
+    pub failing: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub load_error: Option<String>,
+}
+
+impl InvariantGate {
+    pub fn of(outcomes: Vec<Outcome>) -> Self {
+        let failing = outcomes.iter().filter(|outcome| outcome.is_violation()).map(|o| o.id.clone()).collect();
+        Self { outcomes, failing, load_error: None }
+    }
+
+    pub fn unloadable(error: String) -> Self {
+        Self { outcomes: Vec::new(), failing: vec!["invariants.yaml".to_owned()], load_error: Some(error) }
+    }
+}

@@ -1,0 +1,3 @@
+//! What ratchet knows about each test runner.
+
+pub mod call;

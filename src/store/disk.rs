@@ -1,0 +1,72 @@
+//! Writes that happen whole or not at all, and the version check on what is read.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::project::{DIR, Project};
+use crate::record::FORMAT_VERSION;
+use crate::source::SourceError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("cannot write {path}: {error}")]
+    Write { path: String, error: io::Error },
+    #[error(transparent)]
+    Unreadable(#[from] SourceError),
+    #[error("no run is stored yet; run `ratchet eval run` first")]
+    NoRuns,
+    #[error("no stored run is called `{0}`; `ratchet eval list` shows them")]
+    NoSuchRun(String),
+}
+
+impl StoreError {
+    pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| Self::Write { path: path.display().to_string(), error }
+    }
+}
+
+/// Keeps other ratchet processes from changing the project's records until the result is dropped.
+pub fn lock(project: &Project) -> Result<File, StoreError> {
+    let path = project.path(DIR);
+    File::open(&path).and_then(|folder| folder.lock().map(|()| folder)).map_err(StoreError::writing(&path))
+}
+
+/// Replaces or creates a file. A link is written through, and an existing file keeps its mode.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), StoreError> {
+    let write = || {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".ratchet-")
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        if let Ok(existing) = path.metadata() {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.write_all(content)?;
+        file.as_file().sync_data()?;
+        file.persist(&path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(StoreError::writing(path))
+}
+
+/// An error if `json` is a record from a later release.
+pub(super) fn refuse_newer(path: &str, json: &str) -> Result<(), SourceError> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Versioned {
+        format_version: u32,
+    }
+    match serde_json::from_str(json) {
+        Ok(Versioned { format_version: version }) if version > FORMAT_VERSION => Err(SourceError::whole_file(
+            path,
+            format!("has format version {version}, and this ratchet reads up to {FORMAT_VERSION}; upgrade ratchet"),
+        )),
+        _ => Ok(()),
+    }
+}

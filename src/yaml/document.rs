@@ -1,0 +1,193 @@
+//! Reads typed values out of a YAML file, and words what is wrong with it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::de::{DeserializeOwned, value::MapDeserializer};
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+use super::locate::{self, Step};
+use super::tree;
+use crate::source::{Source, SourceError};
+use crate::text;
+
+pub struct Document<'a> {
+    source: &'a Source,
+    value: Value,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(source: &'a Source) -> Result<Self, SourceError> {
+        let value = tree::parse(&source.text).map_err(|error| syntax_error(source, &error))?;
+        Ok(Self { source, value })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { source: self.source, value: &self.value, path: Vec::new(), subject: None }
+    }
+}
+
+fn syntax_error(source: &Source, error: &serde_yaml::Error) -> SourceError {
+    static POSITION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" at line \d+ column \d+").unwrap());
+    let line = error.location().map(|location| location.line());
+    let written = line.and_then(|line| source.text.lines().nth(line - 1)).unwrap_or_default();
+    let message = POSITION.replace(&error.to_string(), "").into_owned();
+    let message = if written.trim_start_matches(' ').starts_with('\t') {
+        "YAML cannot be indented with tabs; use spaces".to_owned()
+    } else if message.contains("recursion limit") {
+        "it is nested past the limit of 128 levels".to_owned()
+    } else if message.contains("repetition limit") {
+        "its aliases expand past the limit of 2 million nodes, or 100 times its size; use fewer aliases".to_owned()
+    } else if message.contains("mapping values are not allowed") {
+        format!("{message}; put a value that holds `: ` in quotes, and check the indentation")
+    } else {
+        message
+    };
+    // There is no tree to ask for the entry's id, so look for it in the list item around the line.
+    let above: Vec<&str> = source.text.lines().take(line.unwrap_or(0)).collect();
+    let item = above.iter().rposition(|line| line.trim_start().starts_with("- ")).unwrap_or(above.len());
+    match above[item..].iter().find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id: ")) {
+        Some(id) => source.error(line, format!("in `{}`: {message}", id.trim())),
+        None => source.error(line, message),
+    }
+}
+
+/// A value and the way to it.
+#[derive(Clone)]
+pub struct Node<'a> {
+    source: &'a Source,
+    pub value: &'a Value,
+    path: Vec<Step>,
+    /// What errors call the entry around this value, and how many steps of `path` lead to that entry.
+    subject: Option<(String, usize)>,
+}
+
+impl<'a> Node<'a> {
+    fn child(&self, step: Step, value: &'a Value) -> Self {
+        let path = self.path.iter().cloned().chain([step]).collect();
+        Self { source: self.source, value, path, subject: self.subject.clone() }
+    }
+
+    /// Makes errors at or below this node name `subject`.
+    pub fn named(self, subject: String) -> Self {
+        Self { subject: Some((subject, self.path.len())), ..self }
+    }
+
+    pub fn get(&self, key: &str) -> Option<Self> {
+        self.value.get(key).map(|value| self.child(Step::Key(key.to_owned()), value))
+    }
+
+    /// The entries of a mapping. An empty value has none.
+    pub fn entries(&self) -> Result<Vec<(&'a str, Self)>, SourceError> {
+        match self.value {
+            Value::Null => Ok(Vec::new()),
+            Value::Object(map) => {
+                Ok(map.iter().map(|(k, v)| (k.as_str(), self.child(Step::Key(k.clone()), v))).collect())
+            }
+            _ => Err(self.error("expected a mapping of `key: value` lines")),
+        }
+    }
+
+    pub fn items(&self) -> Result<Vec<Self>, SourceError> {
+        let items = self.value.as_array().ok_or_else(|| self.error("expected a list; write `[]` for an empty one"))?;
+        Ok(items.iter().enumerate().map(|(index, value)| self.child(Step::Index(index), value)).collect())
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        locate::line(&self.source.text, &self.path)
+    }
+
+    pub fn error(&self, message: impl AsRef<str>) -> SourceError {
+        let (subject, depth) = self.subject.as_ref().map_or((String::new(), 0), |(s, n)| (format!("{s}: "), *n));
+        let keys: Vec<&str> = self.path[depth..]
+            .iter()
+            .filter_map(|step| if let Step::Key(key) = step { Some(&**key) } else { None })
+            .collect();
+        let place = if keys.is_empty() { String::new() } else { format!("`{}`: ", keys.join(".")) };
+        self.source.error(self.line(), format!("{subject}{place}{}", message.as_ref()))
+    }
+
+    /// An error at `key`, or at this node when the key is absent.
+    pub fn error_at(&self, key: &str, message: impl AsRef<str>) -> SourceError {
+        self.get(key).as_ref().unwrap_or(self).error(message)
+    }
+
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, SourceError> {
+        serde_path_to_error::deserialize(self.value).map_err(|error| self.reword(&error, &[]))
+    }
+
+    /// Reads this mapping without the `shared` keys, which the caller reads for every kind of entry.
+    pub fn read_without<T: DeserializeOwned>(&self, shared: &[&str]) -> Result<T, SourceError> {
+        let own = self.value.as_object().into_iter().flatten().filter(|(key, _)| !shared.contains(&key.as_str()));
+        let deserializer = MapDeserializer::new(own.map(|(key, value)| (key.as_str(), value)));
+        serde_path_to_error::deserialize(deserializer).map_err(|error| self.reword(&error, shared))
+    }
+
+    /// The `kind` of this entry, which decides what its other keys are.
+    pub fn kind<T: DeserializeOwned>(&self) -> Result<T, SourceError> {
+        let keys = self.entries()?;
+        self.get("kind").map(|kind| kind.read()).unwrap_or_else(|| {
+            Err(match text::nearest("kind", keys.iter().map(|(key, _)| *key)).filter(|key| *key != "id") {
+                Some(near) => self.error_at(near, "unknown key; did you mean `kind`?"),
+                None => self.error("`kind` is missing"),
+            })
+        })
+    }
+
+    fn reword(&self, error: &serde_path_to_error::Error<serde_json::Error>, shared: &[&str]) -> SourceError {
+        let mut at = self.clone();
+        for segment in error.path() {
+            let next = match segment {
+                Segment::Map { key } => at.get(key),
+                Segment::Seq { index } => at.value.get(index).map(|value| at.child(Step::Index(*index), value)),
+                _ => None,
+            };
+            at = next.unwrap_or(at);
+        }
+        let shared = if at.path.len() <= self.path.len() + 1 { shared } else { &[] };
+        at.error(plain_words(&error.inner().to_string(), at.value, shared))
+    }
+}
+
+/// Turns serde's message into one that a person who has never seen Rust can act on.
+fn plain_words(message: &str, found: &Value, shared: &[&str]) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    if message.starts_with("unknown field") || message.starts_with("unknown variant") {
+        let is_key = message.starts_with("unknown field");
+        let word = quoted.next().unwrap_or_default();
+        let valid: Vec<&str> = shared.iter().copied().filter(|_| is_key).chain(quoted).collect();
+        let what = if is_key { "unknown key".to_owned() } else { format!("unknown value `{word}`") };
+        return match text::nearest(word, valid.iter().copied()) {
+            Some(near) => format!("{what}; did you mean `{near}`?"),
+            None => format!("{what}; use one of: {}", valid.join(", ")),
+        };
+    }
+    if message.starts_with("missing field") {
+        return format!("`{}` is missing", quoted.next().unwrap_or_default());
+    }
+    let Some((_, expected)) = message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid ")) else {
+        return message.to_owned();
+    };
+    let expected = match expected {
+        "a boolean" => "true or false",
+        "a string" | "string or map" => "text",
+        "a sequence" => "a list, such as [a, b]",
+        "f64" => "a number",
+        "i32" => "a whole number",
+        _ if expected.starts_with("a nonzero") => "a whole number from 1",
+        _ if expected.starts_with("struct ") || expected == "a map" => "a mapping of `key: value` lines",
+        _ => expected,
+    };
+    let (found, remedy) = match found {
+        Value::Null => ("nothing".to_owned(), ""),
+        Value::Array(_) => ("a list".to_owned(), if expected == "text" { "; put it in quotes" } else { "" }),
+        Value::Object(_) => ("a mapping".to_owned(), ""),
+        Value::String(text) if serde_json::from_str::<Value>(text).is_ok() => {
+            (found.to_string(), "; remove the quotes")
+        }
+        Value::Bool(_) | Value::Number(_) if expected == "text" => (found.to_string(), "; put it in quotes"),
+        _ => (found.to_string(), ""),
+    };
+    format!("expected {expected}, found {found}{remedy}")
+}

@@ -1,0 +1,9 @@
+//! Strict YAML: every error names its file and line.
+
+mod document;
+mod locate;
+mod scalars;
+mod tree;
+
+pub use document::{Document, Node};
+pub use scalars::{Glob, Globs, Text, Timeout};

@@ -22,6 +22,8 @@ pub struct Args {
     /// The project's top folder
     #[arg(default_value = ".")]
     path: PathBuf,
+    #[command(flatten)]
+    integrations: super::integrations::Args,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -35,7 +37,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let scaffold = Scaffold::create(&args.path, &manifest::default_manifest(&args.path))?;
+    let mut scaffold = Scaffold::create(&args.path, &manifest::default_manifest(&args.path))?;
+    let to_do = super::integrations::apply(&args.integrations, &mut scaffold)?;
     if args.json {
         output::print_json(
             &json!({"root": scaffold.project.root, "written": scaffold.written, "kept": scaffold.kept}),
@@ -46,6 +49,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     for (verb, paths) in [("Wrote", &scaffold.written), ("Kept ", &scaffold.kept)] {
         paths.iter().try_for_each(|path| writeln!(out, "{verb} {path}"))?;
     }
-    output::print(&(out + NEXT))?;
+    out += NEXT;
+    to_do.iter().try_for_each(|step| writeln!(out, "\n{step}"))?;
+    output::print(&out)?;
     Ok(Exit::Pass)
 }

@@ -2,6 +2,7 @@
 
 mod eval;
 mod init;
+mod integrations;
 mod mcp;
 mod metrics;
 mod output;

@@ -54,7 +54,7 @@ impl Change {
         let mut unwatched = Vec::new();
         for (flag, path) in listed.iter().filter_map(|entry| entry.split_once(' ')) {
             match flag {
-                "?" => drop(files.entry(path.to_owned()).or_insert(ChangedFile::Added)),
+                "?" => _ = files.entry(path.to_owned()).or_insert(ChangedFile::Added),
                 "h" | "s" | "S" if !files.contains_key(path) => unwatched.push((path, flag != "h")),
                 _ => {}
             }

@@ -1,5 +1,6 @@
 //! Scaffolds a project. Never prompts, never overwrites.
 
+pub mod integration;
 pub mod manifest;
 mod scaffold;
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::mutant::{MutantRecord, MutationSummary};
+use super::suite::SuiteResults;
 
 /// The built-in measure. It counts what is declared, so by itself it checks nothing.
 pub const SCENARIO_COUNT: &str = "scenario-count";
@@ -80,6 +81,8 @@ pub struct Outcome {
     pub reading: Option<Reading>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutation: Option<MutationSummary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite: Option<SuiteResults>,
 }
 
 impl Outcome {
@@ -97,6 +100,7 @@ impl Outcome {
             line: None,
             reading: None,
             mutation: None,
+            suite: None,
         }
     }
 

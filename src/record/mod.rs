@@ -6,6 +6,7 @@ mod integrity;
 mod invariant;
 mod mutant;
 mod run;
+pub mod suite;
 
 pub use baseline::{Baseline, BaselineCase, BaselineMeasure, Loss};
 pub use case::{

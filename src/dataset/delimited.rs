@@ -72,11 +72,9 @@ impl Header {
                 return Err(Problem::UnclosedQuote.at(place));
             };
             let whole = &bytes[start..splitter.position];
-            if self.is_blank(whole) || self.is_repeated_in(whole) {
+            let unusual = width != self.names.len() || self.starts_unusually(whole);
+            if unusual && !self.is_data(whole).map_err(|problem| problem.at(place))? {
                 continue;
-            }
-            if width != self.names.len() {
-                self.check_width(whole).map_err(|problem| problem.at(place))?;
             }
             let cell = |index: usize| Cell::within(bytes, spans[index].0, spans[index].1);
             let row = Row { truth: cell(truth_at), prediction: cell(prediction_at), id: cell(id_at), whole, place };
@@ -85,24 +83,40 @@ impl Header {
         Ok(())
     }
 
-    #[inline]
+    /// A quick test that no blank row, repeated header or row of totals escapes.
+    #[inline(always)]
+    fn starts_unusually(&self, record: &[u8]) -> bool {
+        let start = record.first_chunk::<4>();
+        start == self.text.first_chunk()
+            || matches!(
+                start,
+                None | Some([0xEF, 0xBB, ..] | b"Tota" | b"TOTA" | b"Gran" | b"\"Tot" | b"\"TOT" | b"\"Gra")
+            )
+            || self.is_blank(record)
+    }
+
+    #[inline(always)]
     fn is_blank(&self, record: &[u8]) -> bool {
         // DOS tools end a file with 0x1A, which is below the space too.
         record.iter().all(|&byte| byte <= b' ' || byte == self.separator || byte == b'"')
     }
 
-    #[inline]
-    fn is_repeated_in(&self, record: &[u8]) -> bool {
-        let same_start = record.first_chunk::<2>() == self.text.first_chunk() || record.starts_with(b"\xEF\xBB");
-        same_start && record.strip_prefix("\u{feff}".as_bytes()).unwrap_or(record).trim_ascii_end() == self.text
-    }
-
-    /// Spreadsheets leave separators at the end of rows and of the header. Other differences in width are faults.
+    /// Whether an unusual record is to be scored, skipped or refused.
     #[cold]
-    fn check_width(&self, record: &[u8]) -> Result<(), Problem> {
+    fn is_data(&self, record: &[u8]) -> Result<bool, Problem> {
+        let text = record.strip_prefix("\u{feff}".as_bytes()).unwrap_or(record).trim_ascii_end();
+        if self.is_blank(record) || text == self.text {
+            return Ok(false);
+        }
         let (cells, _) = split::cells(&mut Splitter::new(record, self.separator));
         let (expected, found) = (self.names.len(), cells.len());
+        // Spreadsheets leave separators at the end of rows and of the header.
         let surplus = if found > expected { &cells[expected..] } else { &self.names[found..] };
-        if surplus.iter().all(String::is_empty) { Ok(()) } else { Err(Problem::Ragged { expected, found }) }
+        if !surplus.iter().all(String::is_empty) {
+            return Err(Problem::Ragged { expected, found });
+        }
+        let is_number = |index: usize| metrics::number(cells[index].replace(',', ".")).is_some();
+        let is_total = ["Total", "TOTAL", "Grand Total"].contains(&&*cells[0]) && self.picked[0].is_some_and(is_number);
+        if is_total { Err(Problem::Totals) } else { Ok(true) }
     }
 }

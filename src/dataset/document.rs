@@ -22,6 +22,7 @@ struct Progress {
     line_feeds: Cell<u64>,
     /// Bytes since the last whole row or value.
     pending: Cell<usize>,
+    last_byte: Cell<u8>,
 }
 
 /// serde_json takes one byte at a time from this, so the count of lines is exact.
@@ -36,7 +37,8 @@ impl<R: Read> Read for Counted<'_, R> {
         let (Some(&byte), Some(slot)) = (self.bytes.fill_buf()?.first(), buffer.first_mut()) else { return Ok(0) };
         self.bytes.consume(1);
         *slot = byte;
-        let Progress { line_feeds, pending } = self.progress;
+        let Progress { line_feeds, pending, last_byte } = self.progress;
+        last_byte.set(byte);
         line_feeds.update(|count| count + u64::from(byte == b'\n'));
         pending.update(|count| count + 1);
         if pending.get() > ROW_LIMIT { Err(io::Error::other(Problem::LongRow.to_string())) } else { Ok(1) }
@@ -88,6 +90,9 @@ pub(super) fn read<S: Sink>(reader: impl Read, wanted: Wanted<'_>, sink: S) -> R
             return Err(document.fault.unwrap_or_else(|| match error.is_io() {
                 true if progress.pending.get() > ROW_LIMIT => Problem::LongRow.at(place),
                 true => Problem::Io(error.into()).into(),
+                false if !error.is_eof() && matches!(progress.last_byte.get(), b'N' | b'I') => {
+                    Problem::NotFinite.at(place)
+                }
                 false => Problem::json(&error).at(Place::Line(error.line() as u64)),
             }));
         }

@@ -59,6 +59,12 @@ pub(super) enum Problem {
     NotANumber(&'static str),
     #[error("the comma in the {0} could mark decimals or thousands; write it like 1234.5")]
     AmbiguousComma(&'static str),
+    #[error("this looks like a row of totals, which would be scored as data; remove it, or change its first cell")]
+    Totals,
+    #[error("there is other text before the JSON, such as a comment or a code fence; remove it")]
+    Preamble,
+    #[error("NaN and Infinity are not JSON; write null, or save the rows as JSON Lines")]
+    NotFinite,
     #[error("expected one value, not a list or an object")]
     Nested,
     #[error("expected a JSON object with the truth and the prediction")]

@@ -23,9 +23,6 @@ pub(super) fn scan<S: Sink>(
 ) -> Result<Vec<S>, Fault> {
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
     let (mut head, ended) = read_head(&mut text)?;
-    if head.iter().take(1024).any(|&byte| byte == 0) {
-        return Err(Problem::Binary.into());
-    }
     // Excel's "Macintosh" formats end lines in a lone carriage return.
     let first_break = &head[memchr::memchr2(b'\r', b'\n', &head).unwrap_or(head.len())..];
     let lone_returns = first_break.iter().find(|&&byte| byte != b'\r').is_some_and(|&byte| byte != b'\n');
@@ -75,10 +72,17 @@ enum Format {
 impl Format {
     fn of(head: &[u8], wanted: Wanted<'_>) -> Result<Self, Fault> {
         let text = head.trim_ascii();
-        // A title such as `[draft]` is not JSON.
-        let opening = text.iter().filter(|byte| !byte.is_ascii_whitespace()).take(2).copied().collect::<Vec<u8>>();
-        if !matches!(opening[..], [b'[', b'{' | b'[' | b']'] | [b'{', b'"' | b'}' | b'\''] | [b'[' | b'{']) {
-            return Header::find(head, wanted).map(Self::Delimited);
+        if !starts_json(text) {
+            return Header::find(head, wanted).map(Self::Delimited).map_err(|fault| {
+                let mut later_lines = memchr::memchr_iter(b'\n', text).take(10).map(|end| &text[end..]);
+                if head.contains(&0) {
+                    Problem::Binary.into()
+                } else if later_lines.any(starts_json) {
+                    Problem::Preamble.into()
+                } else {
+                    fault
+                }
+            });
         }
         let first_line = &text[..memchr::memchr(b'\n', text).unwrap_or(text.len())];
         let is_row = json::members(first_line).is_some_and(|(names, values)| {
@@ -88,6 +92,12 @@ impl Format {
         });
         Ok(if is_row { Self::Lines } else { Self::Document })
     }
+}
+
+/// It takes two characters to tell, since a title such as `[draft]` is not JSON.
+fn starts_json(text: &[u8]) -> bool {
+    let opening: Vec<u8> = text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(2).collect();
+    matches!(opening[..], [b'[', b'{' | b'[' | b']'] | [b'{', b'"' | b'}' | b'\''] | [b'[' | b'{'])
 }
 
 /// What follows the head.

@@ -95,8 +95,9 @@ impl Moments {
         (self.squares / (self.count - 1.0)).sqrt() * self.unit
     }
 
+    /// The third central moment over the cube of the sample standard deviation.
     pub fn skew(&self) -> f64 {
-        if self.squares == 0.0 { 0.0 } else { self.count.sqrt() * self.cubes / self.squares.powf(1.5) }
+        if self.squares == 0.0 { 0.0 } else { self.cubes / self.count / (self.squares / (self.count - 1.0)).powf(1.5) }
     }
 }
 

@@ -8,6 +8,8 @@ use std::{fmt, fs, io, thread};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 use serde::Serialize;
 
+use crate::project;
+
 pub const FORMAT_VERSION: i32 = 1;
 /// "RTCH", which tells our file from any other database.
 const APPLICATION_ID: i32 = 0x5254_4348;
@@ -136,7 +138,9 @@ impl Store {
                 Location::File(path) => {
                     // An absolute path is never taken for a `file:` URI.
                     let path = std::path::absolute(path)?;
-                    path.parent().map(fs::create_dir_all).transpose()?;
+                    if identity.is_none() {
+                        make_room(&path)?;
+                    }
                     Connection::open_with_flags(path, OpenFlags::default())?
                 }
             };
@@ -166,6 +170,16 @@ impl Store {
             format_version: FORMAT_VERSION,
         })
     }
+}
+
+/// Creates the store's folder. The store holds users' rows, so in a project it is kept from git even without `init`.
+fn make_room(store: &Path) -> io::Result<()> {
+    store.parent().map(fs::create_dir_all).transpose()?;
+    let ignore_file = store.with_file_name(".gitignore");
+    if store.ends_with(project::METRICS_DB) && !ignore_file.exists() {
+        fs::write(ignore_file, "/metrics.db*\n")?;
+    }
+    Ok(())
 }
 
 /// False for an empty database; an error for one that this binary must not touch.

@@ -24,6 +24,10 @@ pub struct Scoring {
 }
 
 impl Scoring {
+    fn counter(&self) -> Counter {
+        Counter::new(&self.metrics, &self.options)
+    }
+
     fn finish(&self, counters: impl IntoIterator<Item = Counter>) -> Result<Scores, Fault> {
         Ok(Scores::new(Counter::tally(counters), &self.metrics, &self.options)?)
     }
@@ -53,25 +57,25 @@ impl<'a> Source<'a> {
 
     pub(super) fn score_by(self, scoring: &Scoring, plan: Plan) -> Result<Scores, Error> {
         let wanted = Wanted { columns: &scoring.columns, need: Need::Both };
-        let counters = scan(self.reader, wanted, plan, || Counter::new(&scoring.metrics));
+        let counters = scan(self.reader, wanted, plan, || scoring.counter());
         counters.and_then(|counters| scoring.finish(counters)).map_err(|fault| fault.of(&self.name))
     }
 
     /// Scores it, and keeps its rows unless there are more than `limit`.
     pub fn score_and_keep(self, scoring: &Scoring, limit: usize) -> Result<(Scores, Option<Rows>), Error> {
         let name = self.name.clone();
-        let Keeper { counter, rows, .. } = self.keep(&scoring.columns, Need::Both, &scoring.metrics, limit)?;
+        let Keeper { counter, rows, .. } = self.keep(scoring, Need::Both, limit)?;
         Ok((scoring.finish([counter]).map_err(|fault| fault.of(&name))?, rows))
     }
 
     /// Its ids and predictions, whose truth is kept elsewhere.
     pub fn predictions(self, columns: &Columns) -> Result<Rows, Error> {
-        Ok(self.keep(columns, Need::Predictions, &[], usize::MAX)?.rows.unwrap_or_default())
+        self.rows(columns, Need::Predictions)
     }
 
     /// Its ids and truth, and the predictions if it has any.
     pub fn examples(self, columns: &Columns) -> Result<Rows, Error> {
-        Ok(self.keep(columns, Need::Truth, &[], usize::MAX)?.rows.unwrap_or_default())
+        self.rows(columns, Need::Truth)
     }
 
     /// Its rows with all their columns. Each has a truth; predictions are optional.
@@ -81,9 +85,14 @@ impl<'a> Source<'a> {
         if records.is_empty() { Err(Fault::from(metrics::Error::NoRows).of(&name)) } else { Ok(records) }
     }
 
-    fn keep(self, columns: &Columns, need: Need, metrics: &[Metric], limit: usize) -> Result<Keeper, Error> {
-        let keeper = || Keeper { counter: Counter::new(metrics), rows: Some(Rows::default()), limit };
-        self.in_order(Wanted { columns, need }, keeper)
+    fn rows(self, columns: &Columns, need: Need) -> Result<Rows, Error> {
+        let unscored = Scoring { columns: columns.clone(), ..Scoring::default() };
+        Ok(self.keep(&unscored, need, usize::MAX)?.rows.unwrap_or_default())
+    }
+
+    fn keep(self, scoring: &Scoring, need: Need, limit: usize) -> Result<Keeper, Error> {
+        let keeper = || Keeper { counter: scoring.counter(), rows: Some(Rows::default()), limit };
+        self.in_order(Wanted { columns: &scoring.columns, need }, keeper)
     }
 
     fn in_order<S: Sink>(self, wanted: Wanted<'_>, new_sink: impl Fn() -> S + Sync) -> Result<S, Error> {
@@ -94,7 +103,7 @@ impl<'a> Source<'a> {
 
 /// Scores rows that are in memory, by the same rules as a file's. Errors call them `name`.
 pub fn score_rows(name: &str, rows: &Rows, scoring: &Scoring) -> Result<Scores, Error> {
-    let mut counter = Counter::new(&scoring.metrics);
+    let mut counter = scoring.counter();
     for example in rows.iter() {
         let [truth, prediction, id] =
             [example.truth, example.prediction, example.id].map(|it| Cell::new(it.as_bytes()));

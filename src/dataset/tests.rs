@@ -7,8 +7,9 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use super::chunks::Plan;
+use super::row::Cell;
 use super::split::{Record, Splitter, last_record_end};
-use super::{Scoring, Source, score_rows};
+use super::{Scoring, Source, decimal, score_rows};
 use crate::metrics::{Example, Metric, Place, Rows, Scores};
 
 fn scoring(metrics: &[Metric]) -> Scoring {
@@ -56,6 +57,43 @@ const JSON: &[&str] = &[
 fn tables() -> impl Strategy<Value = Vec<[String; 3]>> {
     let label = "[ab]([,;\"\\\\\n é}]{0,20}[ab])?";
     prop::collection::vec([label, label, "[a,\"\n ]{0,70}"], 1..30)
+}
+
+#[test]
+fn a_plain_decimal_is_read_to_the_same_bits_as_the_standard_library_gives() {
+    let (mut random, mut read) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..200_000 {
+        let mut text = match random.u8(..4) {
+            0 => ((random.f64() - 0.5) * 10f64.powi(random.i32(-2..9))).to_string(),
+            1 => format!("{:.*}", random.usize(..20), random.f64() * 10f64.powi(random.i32(-2..9))),
+            // Beside the halfway point between two floats.
+            2 => format!("1.{:018}", (2 * random.u128(..1 << 52) + 1) * 10u128.pow(18) / (1 << 53) + random.u128(..2)),
+            _ => (0..random.usize(..12))
+                .map(|_| random.choice("0159.-e /:é".chars().collect::<Vec<_>>()).unwrap())
+                .collect(),
+        };
+        let (len, expected) = (text.len(), text.parse::<f64>().ok());
+        text.push_str([",1234567,", ".5", "99999999"][random.usize(..3)]);
+        if let Some(value) = decimal::plain(Cell { onward: text.as_bytes(), len }) {
+            assert_eq!(Some(value.to_bits()), expected.map(f64::to_bits), "{}", &text[..len]);
+            read += 1;
+        }
+    }
+    assert!(read > 30_000, "{read}");
+}
+
+#[test]
+fn free_text_scores_as_classes_would_on_any_number_of_threads() {
+    let rows: String =
+        (0..120_000).map(|i| format!("{i},{}\n", [&*format!("{i}.0"), "", "x", &i.to_string()][i % 4])).collect();
+    let text = format!("label,output\n{rows}");
+    let serial = score(text.as_bytes(), &[Metric::Accuracy, Metric::ExactMatch], Plan::SERIAL).unwrap();
+    assert_eq!(Vec::from_iter(serial.values().into_values()), [0.5, 0.25]);
+    assert_eq!((serial.rows_per_label.len(), &serial.warnings[1].lines[..]), (0, &[3][..]));
+    let plan = Plan { threads: 3, chunk_bytes: 4096 };
+    assert_eq!(score(text.as_bytes(), &serial.metrics(), plan).unwrap(), serial);
+    let error = score(format!("{text}1,0.5\n").as_bytes(), &[Metric::Accuracy], Plan::SERIAL).unwrap_err();
+    assert!(error.contains("line 120002: the prediction is a fraction"), "{error}");
 }
 
 proptest! {

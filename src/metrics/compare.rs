@@ -91,9 +91,7 @@ fn pairs<'a>(first: &'a Rows, second: &'a Rows) -> Result<impl Iterator<Item = P
 pub fn compare(reference: (&Rows, &Scores), run: (&Rows, &Scores), options: &Options) -> Result<Comparison, Error> {
     let mut comparison = Comparison::unpaired(reference.1, run.1);
     let numeric = run.1.scores.iter().all(|score| score.metric.is_numeric());
-    let same_label = |a: &str, b: &str| {
-        a == b || label::canonical(a, options.ignore_case) == label::canonical(b, options.ignore_case)
-    };
+    let same_label = |a: &str, b: &str| label::same(a, b, options.ignore_case);
     let pairs: Vec<Pair> = pairs(reference.0, run.0)?.collect();
     let same_truth = |(a, b): &&Pair| same_label(a.truth, b.truth) || numeric && number(a.truth) == number(b.truth);
     if let Some((before, after)) = pairs.iter().find(|pair| !same_truth(pair)) {
@@ -104,9 +102,7 @@ pub fn compare(reference: (&Rows, &Scores), run: (&Rows, &Scores), options: &Opt
     for difference in &mut comparison.differences {
         let metric = difference.metric;
         let loss = |row: &Example| match metric {
-            Metric::ExactMatch => {
-                Some(f64::from(!confusion::same_text(row.truth, row.prediction, options.ignore_case)))
-            }
+            Metric::ExactMatch => Some(f64::from(!label::same_text(row.truth, row.prediction, options.ignore_case))),
             Metric::Mae => Some((number(row.truth)? - number(row.prediction)?).abs()),
             _ if metric.is_numeric() => Some((number(row.truth)? - number(row.prediction)?).powi(2)),
             _ => Some(f64::from(!same_label(row.truth, row.prediction))),

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agreement::Agreement;
 use super::classes::{self, Averaging, Cell, Class};
 use super::error::Error;
 use super::label;
@@ -40,6 +41,16 @@ impl LabelCounts {
         self.cells.extend(other.cells.into_iter().map(shifted));
     }
 
+    /// These rows without their labels.
+    pub fn agreement(&self, ignore_case: bool) -> Agreement {
+        let mut agreement = Agreement::default();
+        for cell in &self.cells {
+            let [(truth, _), (prediction, place)] = [cell.truth, cell.prediction].map(|it| &self.texts[it as usize]);
+            agreement.add([truth, prediction], cell.rows, *place, ignore_case);
+        }
+        agreement
+    }
+
     /// The distinct canonical labels in order, with where each first appears; and each text's index among them.
     pub(super) fn labels(&self, ignore_case: bool) -> (Vec<(String, Place)>, Vec<u32>) {
         let canonical = self.texts.iter().map(|(text, place)| (label::canonical(text, ignore_case), *place));
@@ -54,11 +65,6 @@ impl LabelCounts {
         }
         (labels, indices)
     }
-}
-
-/// The test of `exact_match`.
-pub fn same_text(a: &str, b: &str, ignore_case: bool) -> bool {
-    a == b || ignore_case && a.to_lowercase() == b.to_lowercase()
 }
 
 /// Looks up the positive label among sorted `labels`.
@@ -102,7 +108,7 @@ impl Confusion {
         for cell in &mut cells {
             let (truth, prediction) = (cell.truth as usize, cell.prediction as usize);
             (cell.truth, cell.prediction) = (indices[truth], indices[prediction]);
-            if cell.truth == cell.prediction && same_text(&texts[truth].0, &texts[prediction].0, ignore_case) {
+            if cell.truth == cell.prediction && label::same_text(&texts[truth].0, &texts[prediction].0, ignore_case) {
                 verbatim += cell.rows;
             }
             rows += cell.rows;
@@ -123,13 +129,10 @@ impl Confusion {
         self.labels.iter().zip(&self.classes).map(|((label, place), class)| (label.as_str(), *class, *place))
     }
 
-    /// Probabilities scored as classes would all be wrong, which is a mistake in the file and not in the model.
-    pub fn refuse_fractions(&self) -> Result<(), Error> {
-        if !self.entries().all(|(label, class, _)| class.actual == 0 || label::is_class_number(label)) {
-            return Ok(());
-        }
-        let fractions = self.entries().filter(|(label, ..)| label::is_fraction(label));
-        fractions.map(|(.., place)| place).min().map_or(Ok(()), |place| Err(Error::Fraction(place)))
+    /// See [`Agreement::stray_fraction`].
+    pub fn stray_fraction(&self) -> Option<Place> {
+        let whole = self.entries().all(|(label, class, _)| class.actual == 0 || label::is_class_number(label));
+        self.entries().filter(|(label, ..)| whole && label::is_fraction(label)).map(|(.., place)| place).min()
     }
 
     pub fn matrix(&self) -> Matrix {

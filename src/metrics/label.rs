@@ -13,13 +13,25 @@ pub fn canonical(text: &str, ignore_case: bool) -> Cow<'_, str> {
     if let Some(whole) = whole_number(text) {
         return whole;
     }
-    let composed: Cow<str> = if is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() };
+    let composed: Cow<str> =
+        if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() };
     if ignore_case { composed.to_lowercase().into() } else { composed }
+}
+
+/// The test of `accuracy`.
+pub fn same(a: &str, b: &str, ignore_case: bool) -> bool {
+    a == b || canonical(a, ignore_case) == canonical(b, ignore_case)
+}
+
+/// The test of `exact_match`.
+pub fn same_text(a: &str, b: &str, ignore_case: bool) -> bool {
+    a == b || ignore_case && a.to_lowercase() == b.to_lowercase()
 }
 
 /// Works on the digits, because a float would merge whole numbers above 2^53.
 fn whole_number(text: &str) -> Option<Cow<'_, str>> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    unsigned.bytes().next().filter(u8::is_ascii_digit)?;
     let (mantissa, exponent) = match unsigned.split_once(['e', 'E']) {
         // Programs write `1e+03` or `1.0e3`. A bare `1e3` is more often a code.
         Some((mantissa, exponent)) if mantissa.contains('.') || exponent.starts_with('+') => {
@@ -32,7 +44,7 @@ fn whole_number(text: &str) -> Option<Cow<'_, str>> {
     let fraction = fraction.trim_end_matches('0');
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let zero = whole == "0";
-    if whole.is_empty() || !digits(whole) || !digits(fraction) || fraction.len() > exponent {
+    if !digits(whole) || !digits(fraction) || fraction.len() > exponent {
         return None;
     }
     match (zero, whole.starts_with('0'), text.starts_with('-')) {

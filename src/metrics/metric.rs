@@ -83,6 +83,11 @@ impl Metric {
         !self.is_numeric() && self != Self::ExactMatch
     }
 
+    /// Whether it needs the totals of each class, and not just which rows are right.
+    pub fn needs_classes(self) -> bool {
+        self.is_categorical() && self != Self::Accuracy
+    }
+
     /// Whether [`Average`] applies to it.
     pub fn is_averaged(self) -> bool {
         matches!(self, Self::Precision | Self::Recall | Self::F1)

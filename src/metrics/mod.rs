@@ -1,5 +1,6 @@
 //! Scores, intervals and comparisons. Pure arithmetic: no I/O.
 
+mod agreement;
 mod classes;
 mod compare;
 mod confusion;
@@ -17,6 +18,7 @@ mod significance;
 mod summary;
 mod warning;
 
+pub use agreement::Agreement;
 pub use compare::{Change, Comparison, Difference, compare};
 pub use confusion::{ClassScore, LabelCounts, Matrix};
 pub use error::Error;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agreement::Agreement;
 use super::classes;
 use super::confusion::{self, Confusion, LabelCounts, Matrix};
 use super::error::Error;
@@ -17,6 +18,8 @@ use super::warning::{self, Concern, Warning};
 #[derive(Debug, Default)]
 pub struct Tally {
     pub labels: LabelCounts,
+    /// In place of `labels`, when there were too many and no metric needs them.
+    pub free_text: Option<Agreement>,
     pub losses: Losses,
 }
 
@@ -65,7 +68,7 @@ pub struct Scores {
     pub rows: u64,
     /// In the order asked for.
     pub scores: Vec<Score>,
-    /// Every true label, so its size is not bounded. Empty if all the metrics are numeric.
+    /// Every true label, so its size is not bounded. Empty for numbers and for free text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub rows_per_label: BTreeMap<String, u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -77,28 +80,37 @@ pub struct Scores {
 
 impl Scores {
     pub fn new(tally: Tally, metrics: &[Metric], options: &Options) -> Result<Self, Error> {
-        let Tally { labels, losses } = tally;
+        let Tally { labels, free_text, losses } = tally;
         let confusion = Confusion::new(labels, options.ignore_case);
-        let rows = confusion.rows.max(losses.rows());
+        let rows = free_text.map_or(confusion.rows, |agreement| agreement.rows).max(losses.rows());
         if rows == 0 {
             return Err(Error::NoRows);
         }
         let categorical = metrics.iter().any(|metric| metric.is_categorical());
-        let mut warnings = Vec::from_iter(warning::few_rows(rows));
-        if categorical {
-            confusion.refuse_fractions()?;
-            warnings.extend(warning::small_classes(&confusion));
+        let fraction = free_text.map_or_else(|| confusion.stray_fraction(), |agreement| agreement.stray_fraction());
+        if let Some(place) = fraction.filter(|_| categorical) {
+            return Err(Error::Fraction(place));
         }
-        warnings.extend(warning::near_misses(&confusion));
-        warnings.extend(warning::empty_predictions(&confusion));
+        let mut warnings = Vec::from_iter(warning::few_rows(rows));
+        warnings.extend(free_text.map_or_else(|| warning::of_classes(&confusion, categorical), warning::of_free_text));
 
         let mut scores = Vec::<Score>::new();
         for &metric in metrics {
             if scores.iter().any(|score| score.metric == metric) {
                 continue;
             }
-            let (value, interval) =
-                if metric.is_numeric() { losses.score(metric)? } else { of_labels(&confusion, metric, options)? };
+            let (value, interval) = match free_text {
+                _ if metric.is_numeric() => losses.score(metric)?,
+                Some(agreement) if metric == Metric::Accuracy => share(agreement.same_label, rows),
+                _ if metric == Metric::ExactMatch => {
+                    share(free_text.map_or(confusion.verbatim, |it| it.verbatim), rows)
+                }
+                _ => {
+                    let Confusion { labels, classes, cells, .. } = &confusion;
+                    let averaging = confusion::averaging(labels, options)?;
+                    (classes::score(classes, metric, averaging), classes::interval(classes, cells, metric, averaging))
+                }
+            };
             if value.is_none() {
                 warnings.push(Warning::new(Concern::UndefinedScore, format!("{metric} is undefined for these rows")));
             } else if metric == Metric::R2 && losses.truth_is_constant() {
@@ -108,7 +120,7 @@ impl Scores {
             scores.push(Score { metric, value, interval, average: metric.is_averaged().then(|| options.averaging()) });
         }
 
-        let matrix = categorical.then(|| confusion.matrix());
+        let matrix = (categorical && free_text.is_none()).then(|| confusion.matrix());
         let per_label = confusion.labels.into_iter().zip(confusion.classes).filter(|(_, class)| class.actual > 0);
         let rows_per_label = per_label.map(|((label, _), class)| (label, class.actual)).collect();
         Ok(Self { rows, scores, rows_per_label, warnings, confusion: matrix })
@@ -133,15 +145,6 @@ impl Scores {
     }
 }
 
-fn of_labels(
-    confusion: &Confusion,
-    metric: Metric,
-    options: &Options,
-) -> Result<(Option<f64>, Option<Interval>), Error> {
-    let Confusion { labels, classes, cells, rows, verbatim } = confusion;
-    if metric == Metric::ExactMatch {
-        return Ok((Some(*verbatim as f64 / *rows as f64), wilson(*verbatim, *rows)));
-    }
-    let averaging = confusion::averaging(labels, options)?;
-    Ok((classes::score(classes, metric, averaging), classes::interval(classes, cells, metric, averaging)))
+fn share(right: u64, rows: u64) -> (Option<f64>, Option<Interval>) {
+    (Some(right as f64 / rows as f64), wilson(right, rows))
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agreement::Agreement;
 use super::confusion::Confusion;
 use super::label;
 use super::rows::Place;
@@ -24,6 +25,7 @@ pub enum Concern {
     ConstantTruth,
     MetricMisfit,
     Unpaired,
+    FreeText,
 }
 
 impl Concern {
@@ -35,6 +37,7 @@ impl Concern {
             Self::EmptyPredictions => "Find out why some rows got no prediction.",
             Self::UndefinedScore | Self::ConstantTruth => "Add rows whose ground truth differs.",
             Self::MetricMisfit => "Choose metrics that fit the task, or correct the task in the profile.",
+            Self::FreeText => "If the columns hold classes, add a metric such as f1 to have each one counted.",
             Self::Unpaired => "Score the same examples as the baseline, or compute the baseline again.",
         }
     }
@@ -72,14 +75,26 @@ pub fn few_rows(rows: u64) -> Option<Warning> {
     (rows < ENOUGH_ROWS).then(|| Warning::new(Concern::FewRows, message()))
 }
 
-pub fn small_classes(confusion: &Confusion) -> Option<Warning> {
+pub fn of_classes(confusion: &Confusion, categorical: bool) -> Vec<Warning> {
+    let empty = confusion.entries().next().filter(|(label, ..)| label.is_empty());
+    let empty = empty.and_then(|(_, class, place)| empty_predictions(class.predicted, Some(place)));
+    [small_classes(confusion).filter(|_| categorical), near_misses(confusion), empty].into_iter().flatten().collect()
+}
+
+pub fn of_free_text(agreement: Agreement) -> Vec<Warning> {
+    let message = "there are too many distinct values to count the rows of each, or to look for ones that are alike";
+    let empty = empty_predictions(agreement.empty, agreement.first_empty);
+    [Warning::new(Concern::FreeText, message)].into_iter().chain(empty).collect()
+}
+
+fn small_classes(confusion: &Confusion) -> Option<Warning> {
     let small = confusion.entries().filter(|(_, class, _)| (1..ENOUGH_CLASS_ROWS).contains(&class.actual));
     let places: Vec<Place> = small.map(|(.., place)| place).collect();
     let message = format!("{} with under {ENOUGH_CLASS_ROWS} rows", text::count(places.len(), "true label"));
     Warning::at(Concern::SmallClass, message, places)
 }
 
-pub fn near_misses(confusion: &Confusion) -> Option<Warning> {
+fn near_misses(confusion: &Confusion) -> Option<Warning> {
     let mut first_alike = FxHashMap::default();
     let (mut places, mut pairs) = (Vec::new(), 0);
     for (label, _, place) in confusion.entries().filter(|(label, ..)| !label.is_empty()) {
@@ -94,8 +109,7 @@ pub fn near_misses(confusion: &Confusion) -> Option<Warning> {
     Warning::at(Concern::NearMissLabels, message, places)
 }
 
-pub fn empty_predictions(confusion: &Confusion) -> Option<Warning> {
-    let (_, class, place) = confusion.entries().next().filter(|(label, ..)| label.is_empty())?;
-    let message = format!("{} counted as wrong", text::count(class.predicted as usize, "empty prediction"));
-    Warning::at(Concern::EmptyPredictions, message, vec![place])
+fn empty_predictions(rows: u64, first: Option<Place>) -> Option<Warning> {
+    let message = format!("{} counted as wrong", text::count(rows as usize, "empty prediction"));
+    Warning::at(Concern::EmptyPredictions, message, Vec::from_iter(first))
 }

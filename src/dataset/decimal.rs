@@ -1,0 +1,73 @@
+//! Reads plain decimals such as `-12.375`, eight digits at a time.
+//!
+//! Parsing is most of the work of scoring numbers, and a general parser spends it on branches that follow the count of
+//! digits. Whatever this one is not sure of, it leaves to the general one.
+
+use super::row::Cell;
+
+const MOST_DIGITS: usize = 19;
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+/// For each power of ten: itself, the top 64 bits of its reciprocal, and the power of two that those are scaled by.
+const POWERS: [(u64, u64, u32); MOST_DIGITS + 1] = {
+    let (mut powers, mut index) = ([(1, 0, 0); MOST_DIGITS + 1], 0);
+    while index <= MOST_DIGITS {
+        let power = 10u64.pow(index as u32);
+        let shift = 63 + (u64::BITS - (power - 1).leading_zeros());
+        powers[index] = (power, ((1u128 << shift) / power as u128) as u64, shift);
+        index += 1;
+    }
+    powers
+};
+
+/// The eight bytes from `start` as digit values, and how many of them, from the first, are digits.
+#[inline(always)]
+fn digits(bytes: &[u8], start: usize) -> Option<(u64, usize)> {
+    let word = u64::from_le_bytes(*bytes.get(start..)?.first_chunk()?) ^ ZEROS;
+    let others = (word | word.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080;
+    Some((word, others.trailing_zeros() as usize / 8))
+}
+
+/// The number that the first `count` digit values spell, for a count from 1 to 8.
+#[inline(always)]
+fn value(word: u64, count: usize) -> u64 {
+    let word = word << (64 - 8 * count);
+    let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// The correctly rounded value, or nothing.
+#[inline(always)]
+pub(super) fn plain(Cell { onward, len }: Cell<'_>) -> Option<f64> {
+    let negative = *onward.first()? == b'-';
+    let (word, whole) = digits(onward, usize::from(negative))?;
+    let point = usize::from(negative) + whole;
+    let places = len.saturating_sub(point + 1);
+    if whole == 0 || point > len || point < len && onward[point] != b'.' || whole + places > MOST_DIGITS {
+        return None;
+    }
+    let (mut number, mut at) = (value(word, whole), point + 1);
+    while at < len {
+        let ((word, available), count) = (digits(onward, at)?, (len - at).min(8));
+        if available < count {
+            return None;
+        }
+        number = number * POWERS[count].0 + value(word, count);
+        at += 8;
+    }
+    Some(f64::from_bits(divide(number, places)?.to_bits() | u64::from(negative) << 63))
+}
+
+/// `number` over ten to the power of `places`. The product with the cut-off reciprocal is under two units too small,
+/// so if both ends of that range round to the same float, the true quotient does too.
+#[inline(always)]
+fn divide(number: u64, places: usize) -> Option<f64> {
+    if number == 0 {
+        return Some(0.0);
+    }
+    let ((_, reciprocal, shift), room) = (POWERS[places], number.leading_zeros());
+    let product = ((u128::from(number << room) * u128::from(reciprocal)) >> 66) as i64;
+    let unit = f64::from_bits(u64::from(1023 + 66 - shift - room) << 52);
+    (product as f64 == (product + 2) as f64).then_some(product as f64 * unit)
+}

@@ -86,6 +86,7 @@ impl Numbers {
 
 #[inline(always)]
 fn number(cell: Cell<'_>, syntax: &Syntax<'_>, role: &'static str) -> Result<f64, Problem> {
-    let plain = decimal::plain(cell).or_else(|| metrics::number(cell.bytes()));
+    let mark = if matches!(syntax, Syntax::Delimited { separator: b';', .. }) { b',' } else { b'.' };
+    let plain = decimal::plain(cell, mark).or_else(|| metrics::number(cell.bytes()));
     plain.map_or_else(|| cell.decoded_number(syntax, role), Ok)
 }

@@ -37,14 +37,19 @@ fn value(word: u64, count: usize) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
-/// The correctly rounded value, or nothing.
+/// The correctly rounded value, or nothing. The decimals follow a point or `mark`.
 #[inline(always)]
-pub(super) fn plain(Cell { onward, len }: Cell<'_>) -> Option<f64> {
+pub(super) fn plain(Cell { onward, len }: Cell<'_>, mark: u8) -> Option<f64> {
     let negative = *onward.first()? == b'-';
     let (word, whole) = digits(onward, usize::from(negative))?;
     let point = usize::from(negative) + whole;
     let places = len.saturating_sub(point + 1);
-    if whole == 0 || point > len || point < len && onward[point] != b'.' || whole + places > MOST_DIGITS {
+    if whole == 0
+        || point + 1 == len
+        || point > len
+        || point < len && ![b'.', mark].contains(&onward[point])
+        || whole + places > MOST_DIGITS
+    {
         return None;
     }
     let (mut number, mut at) = (value(word, whole), point + 1);
@@ -56,7 +61,13 @@ pub(super) fn plain(Cell { onward, len }: Cell<'_>) -> Option<f64> {
         number = number * POWERS[count].0 + value(word, count);
         at += 8;
     }
-    Some(f64::from_bits(divide(number, places)?.to_bits() | u64::from(negative) << 63))
+    // Up to 15 digits, both operands are exact, and so the one division rounds correctly.
+    let size = if whole + places <= 15 {
+        number as i64 as f64 / POWERS[places].0 as i64 as f64
+    } else {
+        divide(number, places)?
+    };
+    Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
 }
 
 /// `number` over ten to the power of `places`. The product with the cut-off reciprocal is under two units too small,

@@ -72,7 +72,8 @@ impl Header {
                 return Err(Problem::UnclosedQuote.at(place));
             };
             let whole = &bytes[start..splitter.position];
-            let unusual = width != self.names.len() || self.starts_unusually(whole);
+            let fits = width == extra || width == extra + 1 && spans[extra].0 == spans[extra].1;
+            let unusual = !fits || self.starts_unusually(whole);
             if unusual && !self.is_data(whole).map_err(|problem| problem.at(place))? {
                 continue;
             }
@@ -87,7 +88,8 @@ impl Header {
     #[inline(always)]
     fn starts_unusually(&self, record: &[u8]) -> bool {
         let start = record.first_chunk::<4>();
-        start == self.text.first_chunk()
+        start == self.text.first_chunk() && record.starts_with(&self.text)
+            || self.text.len() < 4
             || matches!(
                 start,
                 None | Some([0xEF, 0xBB, ..] | b"Tota" | b"TOTA" | b"Gran" | b"\"Tot" | b"\"TOT" | b"\"Gra")

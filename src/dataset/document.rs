@@ -142,6 +142,9 @@ impl<S: Sink> Document<'_, S> {
             [first, second, ..] => Err(Problem::TwoTables(first.clone(), second.clone()).into()),
             [_] => Ok(()),
             [] if names.iter().any(|name| self.wanted.fits(name)) => self.columns(&names, &columns),
+            [] if self.wanted.need == Need::Truth && !names.is_empty() => {
+                Err(Problem::NestedInStream.at(Place::Line(line)))
+            }
             [] => {
                 scalars.extend(names.into_iter().map(|name| (name, Value::Null)));
                 self.rows.object(Value::Object(scalars).to_string().as_bytes(), Place::Line(line))

@@ -65,6 +65,8 @@ pub(super) enum Problem {
     Preamble,
     #[error("NaN and Infinity are not JSON; write null, or save the rows as JSON Lines")]
     NotFinite,
+    #[error("rows with lists or objects in them can be imported only from a JSON list or JSON Lines; save them as one")]
+    NestedInStream,
     #[error("expected one value, not a list or an object")]
     Nested,
     #[error("expected a JSON object with the truth and the prediction")]

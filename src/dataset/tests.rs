@@ -7,9 +7,10 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use super::chunks::Plan;
+use super::decimal;
 use super::row::Cell;
+use super::source::{Scoring, Source, score_rows};
 use super::split::{Record, Splitter, last_record_end};
-use super::{Scoring, Source, decimal, score_rows};
 use crate::metrics::{Example, Metric, Place, Rows, Scores};
 
 fn scoring(metrics: &[Metric]) -> Scoring {
@@ -74,7 +75,7 @@ fn a_plain_decimal_is_read_to_the_same_bits_as_the_standard_library_gives() {
         };
         let (len, expected) = (text.len(), text.parse::<f64>().ok());
         text.push_str([",1234567,", ".5", "99999999"][random.usize(..3)]);
-        if let Some(value) = decimal::plain(Cell { onward: text.as_bytes(), len }) {
+        if let Some(value) = decimal::plain(Cell { onward: text.as_bytes(), len }, b'.') {
             assert_eq!(Some(value.to_bits()), expected.map(f64::to_bits), "{}", &text[..len]);
             read += 1;
         }
@@ -107,7 +108,7 @@ proptest! {
     }
 
     #[test]
-    fn chunks_and_threads_change_neither_the_scores_nor_the_error(csv in soup(CSV), json in soup(JSON), plan in plans()) {
+    fn chunks_and_threads_change_neither_scores_nor_errors(csv in soup(CSV), json in soup(JSON), plan in plans()) {
         for text in [format!("label,output\n{csv}"), format!("{}{json}", JSON[0])] {
             let whole = score(text.as_bytes(), &LABELS, Plan::SERIAL);
             prop_assert_eq!(score(Trickle(text.as_bytes()), &LABELS, plan), whole);
@@ -121,7 +122,8 @@ proptest! {
         table.iter().for_each(|row| writer.write_record(row).unwrap());
         let objects: Vec<_> = table.iter().map(|[a, b, note]| json!({"label": a, "output": b, "note": note})).collect();
         let lines: Vec<String> = objects.iter().map(ToString::to_string).collect();
-        let rows: Rows = table.iter().map(|[a, b, _]| Example { id: "", truth: a, prediction: b, place: Place::Row(1) }).collect();
+        let place = Place::Row(1);
+        let rows: Rows = table.iter().map(|[a, b, _]| Example { id: "", truth: a, prediction: b, place }).collect();
         let expected = score_rows("rows", &rows, &scoring(&LABELS)).unwrap();
         for bytes in [writer.into_inner().unwrap(), lines.join("\n").into(), format!("{:#}", json!(objects)).into()] {
             let scores = score(&bytes[..], &LABELS, plan).unwrap();
@@ -134,7 +136,7 @@ proptest! {
         pairs in prop::collection::vec((-1e6..1e6, -1e-3..1e3), 1..200),
         plan in plans(),
     ) {
-        let rows: String = pairs.iter().map(|(truth, prediction): &(f64, f64)| format!("{truth},{prediction}\n")).collect();
+        let rows: String = pairs.iter().map(|(a, b): &(f64, f64)| format!("{a},{b}\n")).collect();
         let (text, metrics) = (format!("label,output\n{rows}"), [Metric::Mse, Metric::Mae, Metric::R2]);
         let serial = score(text.as_bytes(), &metrics, Plan { threads: 1, ..plan }).unwrap();
         prop_assert_eq!(score(Trickle(text.as_bytes()), &metrics, plan).unwrap(), serial);

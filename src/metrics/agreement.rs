@@ -26,7 +26,7 @@ impl Agreement {
             verbatim: rows * u64::from(label::same_text(truth, prediction, ignore_case)),
             empty: rows * u64::from(empty),
             first_empty: empty.then_some(place),
-            first_fraction: (!truth_has_text && label::is_fraction(prediction.trim())).then_some(place),
+            first_fraction: (!truth_has_text && label::is_fraction(prediction)).then_some(place),
             truth_has_text,
         });
     }

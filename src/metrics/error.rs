@@ -22,7 +22,11 @@ pub enum Error {
     StrayPositive,
     #[error("{0} is undefined for these rows, so it cannot gate; add rows with other values, or choose another metric")]
     Undefined(Metric),
-    #[error("{metric} lies between {} and {}, so a threshold of {threshold} decides nothing", .metric.range().0, .metric.range().1)]
+    #[error(
+        "{metric} lies between {} and {}, so a threshold of {threshold} decides nothing",
+        .metric.range().0,
+        .metric.range().1
+    )]
     Threshold { metric: Metric, threshold: f64 },
     #[error("the two sides have {0} and {1} rows; they must hold the same examples")]
     Lengths(usize, usize),

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::losses::number;
+
 /// The one spelling of a label: `1.0` is `1` and `True` is `true`, but `007` and `1.10` stay as they are.
 pub fn canonical(text: &str, ignore_case: bool) -> Cow<'_, str> {
     let text = text.trim();
@@ -61,7 +63,7 @@ pub fn is_class_number(label: &str) -> bool {
 }
 
 pub fn is_fraction(label: &str) -> bool {
-    fast_float2::parse::<f64, _>(label).is_ok_and(|value| value.is_finite() && value.fract() != 0.0)
+    number(label).is_some_and(|value| value.fract() != 0.0)
 }
 
 /// Equal for canonical labels that a person may have meant to be one.

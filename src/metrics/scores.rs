@@ -43,8 +43,15 @@ impl Score {
         self.average.map_or_else(|| self.metric.to_string(), |average| format!("{} ({})", self.metric, average.name()))
     }
 
-    pub fn value_text(&self) -> String {
-        self.value.map_or_else(|| "undefined".to_owned(), figure)
+    /// With all its digits where rounding would make a score that misses `threshold` look equal to it.
+    pub fn value_text(&self, threshold: f64) -> String {
+        match self.value {
+            Some(value) if figure(value) == figure(threshold) && !self.metric.meets(value, threshold) => {
+                value.to_string()
+            }
+            Some(value) => figure(value),
+            None => "undefined".to_owned(),
+        }
     }
 
     /// Empty if there is no interval.

@@ -5,8 +5,13 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 use super::distribution::{coin_tail, t_quantile, t_tail};
+use super::evaluation::{self, Gate};
+use super::losses::Losses;
+use super::metric::{Average, Metric, Options};
 use super::moments::Moments;
-use super::{Average, Gate, Losses, Metric, Options, Place, Scores, Tally, interval, label, significance};
+use super::rows::Place;
+use super::scores::{Scores, Tally};
+use super::{interval, label, significance};
 
 fn reference(kind: &str) -> Vec<Value> {
     let all: Value = serde_json::from_str(include_str!("../../fixtures/metrics/reference.json")).unwrap();
@@ -180,7 +185,7 @@ proptest! {
     #[test]
     fn a_worse_or_missing_score_never_turns_a_fail_into_a_pass(
         scores in [0.0..1.0, 0.0..1.0], worse_by in [0.0..1.0, 0.0..1.0], threshold in 0.0..1.0, kept in 0..3usize,
-        strategy in prop::sample::select(vec![super::Strategy::First, super::Strategy::All, super::Strategy::Any]),
+        strategy in prop::sample::select(<evaluation::Strategy as clap::ValueEnum>::value_variants()),
     ) {
         let (metrics, gate) = ([Metric::F1, Metric::Mse], Gate { threshold, strategy });
         let passes = |scores: &[f64]| gate.passes(&metrics, &metrics.into_iter().zip(scores.to_vec()).collect());

@@ -168,7 +168,12 @@ fn markdown(record: &Record, evaluation: &Evaluation) -> String {
         let bar = met.map(|met| {
             format!("{} {} {}", if met { "meets" } else { "misses" }, score.metric.relation(), gate.threshold)
         });
-        [score.title(), score.value_text(), score.interval_text(), bar.unwrap_or_default().replace('<', "&lt;")]
+        [
+            score.title(),
+            score.value_text(gate.threshold),
+            score.interval_text(),
+            bar.unwrap_or_default().replace('<', "&lt;"),
+        ]
     });
     let headings = ["Metric", "Score", "95% interval", "Threshold"].map(str::to_owned);
     let mut text =

@@ -76,9 +76,12 @@ impl Run {
 impl Scored {
     fn entry(&self) -> Object {
         let Self { name, scores, .. } = self;
-        object(
-            json!({"run_name": name, "n_samples": scores.rows, "scores": scores.values(), "confidence_intervals": scores.intervals()}),
-        )
+        object(json!({
+            "run_name": name,
+            "n_samples": scores.rows,
+            "scores": scores.values(),
+            "confidence_intervals": scores.intervals(),
+        }))
     }
 }
 

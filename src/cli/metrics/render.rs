@@ -73,7 +73,12 @@ fn scores(evaluation: &Evaluation) -> String {
             Some(false) => Cell::text(format!("misses {bar}")).styled(BAD),
             None => Cell::text("does not gate").styled(FAINT),
         };
-        vec![Cell::text(score.title()), Cell::number(score.value_text()), Cell::text(score.interval_text()), outcome]
+        vec![
+            Cell::text(score.title()),
+            Cell::number(score.value_text(evaluation.gate.threshold)),
+            Cell::text(score.interval_text()),
+            outcome,
+        ]
     });
     table(["metric", "score", "95% interval", "threshold"], rows.collect())
 }

@@ -177,7 +177,7 @@ fn make_room(store: &Path) -> io::Result<()> {
     store.parent().map(fs::create_dir_all).transpose()?;
     let ignore_file = store.with_file_name(".gitignore");
     if store.ends_with(project::METRICS_DB) && !ignore_file.exists() {
-        fs::write(ignore_file, "/metrics.db*\n")?;
+        fs::write(ignore_file, "/metrics.db*\n/.gitignore\n")?;
     }
     Ok(())
 }

@@ -41,6 +41,13 @@ fn recalls_of_seven_eight_and_nine_tenths_pass_eight_tenths() {
 }
 
 #[test]
+fn a_score_that_misses_narrowly_is_not_rounded_up_to_its_threshold() {
+    let folder = Folder::new();
+    folder.write("d.csv", "label,output\na,a\na,a\na,b\n");
+    folder.ratchet("metrics evaluate d.csv --threshold 0.6667").exits(1).says("accuracy  0.6666666");
+}
+
+#[test]
 fn an_undefined_score_cannot_gate_and_is_otherwise_left_out() {
     let folder = Folder::new();
     folder.write("d.csv", "label,output\na,a\na,a\n");

@@ -126,5 +126,5 @@ fn a_store_of_format_1_is_still_read() {
 fn the_store_stays_out_of_git() {
     let folder = pets();
     folder.commit().ratchet("metrics store-result a pets.csv").exits(0);
-    assert_eq!(folder.sh("git status --porcelain --untracked-files=all"), "?? .ratchet/.gitignore\n");
+    assert_eq!(folder.sh("git status --porcelain --untracked-files=all"), "");
 }

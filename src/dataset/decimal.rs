@@ -20,54 +20,65 @@ const POWERS: [(u64, u64, u32); MOST_DIGITS + 1] = {
     powers
 };
 
-/// The eight bytes from `start` as digit values, and how many of them, from the first, are digits.
+/// Enough for a sign, a point and every digit, with room to load a word at any of them.
+type Window = [u8; 32];
+
+/// The eight bytes from `start` as digit values.
 #[inline(always)]
-fn digits(bytes: &[u8], start: usize) -> Option<(u64, usize)> {
-    let word = u64::from_le_bytes(*bytes.get(start..)?.first_chunk()?) ^ ZEROS;
-    let others = (word | word.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080;
-    Some((word, others.trailing_zeros() as usize / 8))
+fn word(window: &Window, start: usize) -> u64 {
+    window[start..].first_chunk().map_or(u64::MAX, |bytes| u64::from_le_bytes(*bytes) ^ ZEROS)
 }
 
-/// The number that the first `count` digit values spell, for a count from 1 to 8.
+/// The high bit of each byte that is not a digit value. Only the lowest set bit is sure.
 #[inline(always)]
-fn value(word: u64, count: usize) -> u64 {
+fn others(word: u64) -> u64 {
+    (word | word.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080
+}
+
+/// The number that the first `count` bytes spell, for a count from 1 to 8, if they are all digits.
+#[inline(always)]
+fn value(word: u64, count: usize) -> Option<u64> {
     let word = word << (64 - 8 * count);
     let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+    (others(word) == 0).then_some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
 }
 
 /// The correctly rounded value, or nothing. The decimals follow a point or `mark`.
 #[inline(always)]
 pub(super) fn plain(Cell { onward, len }: Cell<'_>, mark: u8) -> Option<f64> {
-    let negative = *onward.first()? == b'-';
-    let (word, whole) = digits(onward, usize::from(negative))?;
-    let point = usize::from(negative) + whole;
-    let places = len.saturating_sub(point + 1);
-    if whole == 0
-        || point + 1 == len
-        || point > len
-        || point < len && ![b'.', mark].contains(&onward[point])
-        || whole + places > MOST_DIGITS
+    let window: &Window = onward.first_chunk()?;
+    let sign = usize::from(window[0] == b'-');
+    let first = word(window, sign);
+    let whole = others(first).trailing_zeros() as usize / 8;
+    let signed = |size: f64| f64::from_bits(size.to_bits() | (sign as u64) << 63);
+    if whole > 0 && sign + whole == len {
+        return Some(signed(value(first, whole)? as i64 as f64));
+    }
+    let count = len.wrapping_sub(sign + 1);
+    if !(1..8).contains(&whole)
+        || count <= whole
+        || count > MOST_DIGITS
+        || ![b'.', mark].contains(&window[sign + whole])
     {
         return None;
     }
-    let (mut number, mut at) = (value(word, whole), point + 1);
-    while at < len {
-        let ((word, available), count) = (digits(onward, at)?, (len - at).min(8));
-        if available < count {
-            return None;
+    // With the point taken out, the digits are one run.
+    let before_point = (1 << (8 * whole)) - 1;
+    let mut number = value(first & before_point | word(window, sign + 1) & !before_point, count.min(8))?;
+    for done in [8, 16] {
+        if count > done {
+            let more = (count - done).min(8);
+            number = number * POWERS[more].0 + value(word(window, sign + 1 + done), more)?;
         }
-        number = number * POWERS[count].0 + value(word, count);
-        at += 8;
     }
+    let places = count - whole;
     // Up to 15 digits, both operands are exact, and so the one division rounds correctly.
-    let size = if whole + places <= 15 {
+    Some(signed(if count <= 15 {
         number as i64 as f64 / POWERS[places].0 as i64 as f64
     } else {
         divide(number, places)?
-    };
-    Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
+    }))
 }
 
 /// `number` over ten to the power of `places`. The product with the cut-off reciprocal is under two units too small,

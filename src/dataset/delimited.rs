@@ -64,6 +64,7 @@ impl Header {
         // A slot for each column, one that all extra cells share, and an empty one for absent columns.
         let mut spans = vec![(0, 0); self.names.len() + 2];
         let extra = self.names.len();
+        let openers = self.unusual_openers();
         let mut splitter = Splitter::new(bytes, separator);
         while splitter.position < bytes.len() {
             let (start, place) = (splitter.position, Place::Line(chunk.first_line + splitter.lines));
@@ -73,7 +74,7 @@ impl Header {
             };
             let whole = &bytes[start..splitter.position];
             let fits = width == extra || width == extra + 1 && spans[extra].0 == spans[extra].1;
-            let unusual = !fits || self.starts_unusually(whole);
+            let unusual = !fits || openers[usize::from(whole[0])] && self.starts_unusually(whole);
             if unusual && !self.is_data(whole).map_err(|problem| problem.at(place))? {
                 continue;
             }
@@ -82,6 +83,12 @@ impl Header {
             sink.row(&row, &syntax).map_err(|problem| problem.at(place))?;
         }
         Ok(())
+    }
+
+    /// The first bytes for which [`starts_unusually`](Self::starts_unusually) is worth asking.
+    fn unusual_openers(&self) -> [bool; 256] {
+        let opens = |byte: u8| self.is_blank(&[byte]) || self.text.first() == Some(&byte) || b"\xEFTG".contains(&byte);
+        std::array::from_fn(|byte| opens(byte as u8))
     }
 
     /// A quick test that no blank row, repeated header or row of totals escapes.

@@ -82,19 +82,19 @@ impl Labels {
     }
 
     #[inline(never)]
-    fn add_free_text(&mut self, row: &Row<'_>, syntax: &Syntax<'_>) -> Result<(), Problem> {
-        let (truth, ignore_case) = (row.truth.text(syntax)?, self.ignore_case);
+    fn add_free_text(&mut self, cells: [Cell<'_>; 2], place: Place, syntax: &Syntax<'_>) -> Result<(), Problem> {
+        let (truth, ignore_case) = (cells[0].text(syntax)?, self.ignore_case);
         if truth.trim().is_empty() {
             return Err(Problem::EmptyTruth);
         }
-        self.drop_labels().add([&truth, &row.prediction.text(syntax)?], 1, row.place, ignore_case);
+        self.drop_labels().add([&truth, &cells[1].text(syntax)?], 1, place, ignore_case);
         Ok(())
     }
 
     #[inline(always)]
     pub fn add(&mut self, row: &Row<'_>, syntax: &Syntax<'_>) -> Result<(), Problem> {
         if self.overflowed {
-            return self.add_free_text(row, syntax);
+            return self.add_free_text([row.truth, row.prediction], row.place, syntax);
         }
         let truth = self.text(row.truth, row.place, syntax)?;
         if truth.blank {

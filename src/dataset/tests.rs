@@ -74,13 +74,13 @@ fn a_plain_decimal_is_read_to_the_same_bits_as_the_standard_library_gives() {
                 .collect(),
         };
         let (len, expected) = (text.len(), text.parse::<f64>().ok());
-        text.push_str([",1234567,", ".5", "99999999"][random.usize(..3)]);
+        text.push_str(&[",1234567", ".5", "99"][random.usize(..3)].repeat(16));
         if let Some(value) = decimal::plain(Cell { onward: text.as_bytes(), len }, b'.') {
             assert_eq!(Some(value.to_bits()), expected.map(f64::to_bits), "{}", &text[..len]);
             read += 1;
         }
     }
-    assert!(read > 30_000, "{read}");
+    assert!(read > 100_000, "{read}");
 }
 
 #[test]

@@ -11,3 +11,5 @@ mod suite;
 pub use context::{Context, Disk, Files, Standing};
 pub use evaluate::{evaluate, evaluate_all};
 pub use snapshot::{golden_diff, produce};
+
+pub use crate::mutation::conclude as conclude_mutation;

@@ -1,1 +1,18 @@
-//! mutation.
+//! Seeds faults in copies of the project, and sees whether its tests notice.
+
+mod bench;
+mod cargo;
+mod conclusion;
+mod known;
+pub mod languages;
+mod mutant;
+mod oracle;
+mod replay;
+pub mod seed;
+
+pub use bench::{Bench, Untrusted};
+pub use conclusion::conclude;
+pub use known::Known;
+pub use mutant::{Host, Mutant, SourceFile};
+pub use oracle::{Oracle, Trial};
+pub use replay::{ReplayError, replay};

@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::mirror::Mirror;
 use super::scratch::{Scratch, remove};
 use super::snapshot::Snapshot;
-use super::tree::normalized;
+use super::tree::{Entry, Tree, normalized};
 use crate::process::Request;
 
 /// Lists of paths, any of which could lead a test back to the original.
@@ -19,6 +20,7 @@ const SEARCH_PATHS: [&str; 8] =
 
 pub struct Workspace {
     mirror: Mirror,
+    tree: Arc<Tree>,
     root: PathBuf,
     env: Vec<(OsString, OsString)>,
     edits: BTreeMap<PathBuf, Edit>,
@@ -54,7 +56,7 @@ impl Workspace {
             let paths: Vec<PathBuf> = (name == "PYTHONPATH").then(|| site.clone()).into_iter().chain(paths).collect();
             env.extend(std::env::join_paths(&paths).ok().filter(|_| !paths.is_empty()).map(|list| (name.into(), list)));
         }
-        let mut workspace = Self { mirror, root, env, edits: BTreeMap::new() };
+        let mut workspace = Self { mirror, tree: snapshot.tree.clone(), root, env, edits: BTreeMap::new() };
         // A target folder that is shared with another tree would run that tree's binaries.
         let configured =
             ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].iter().any(|name| std::env::var_os(name).is_some());
@@ -79,6 +81,37 @@ impl Workspace {
             manifests.filter_map(|dir| Some((dir, fs::read_to_string(dir.join("Cargo.toml")).ok()?))).peekable();
         let nearest = manifests.peek()?.0;
         Some(manifests.find(|(_, text)| text.contains("[workspace")).map_or(nearest, |(dir, _)| dir).join("target"))
+    }
+
+    /// Sets a variable for every command.
+    pub fn set_env(&mut self, name: &str, value: impl Into<OsString>) {
+        self.env.push((name.into(), value.into()));
+    }
+
+    /// The files that no longer hold what the originals do, by their paths from the project root. None if deleted.
+    pub fn differences(&self) -> BTreeMap<String, Option<Vec<u8>>> {
+        let mut differences = BTreeMap::new();
+        let mut open = vec![(self.mirror.path().to_owned(), &self.tree.top)];
+        while let Some((path, entry)) = open.pop() {
+            match entry {
+                Entry::Folder { children, .. } => {
+                    open.extend(
+                        children
+                            .iter()
+                            .filter(|(name, _)| *name != ".git")
+                            .map(|(name, child)| (path.join(name), child)),
+                    );
+                }
+                Entry::File(file) => {
+                    let now = fs::read(&path).ok();
+                    if now != fs::read(&file.source).ok() {
+                        differences.insert(path.strip_prefix(&self.root).unwrap_or(&path).display().to_string(), now);
+                    }
+                }
+                Entry::Link(_) => {}
+            }
+        }
+        differences
     }
 
     /// `script` in the copy, with nothing in its environment that leads to the original.

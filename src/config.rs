@@ -107,9 +107,18 @@ impl Config {
         let Some(eval) = document.root().get("eval").filter(|eval| !eval.value.is_null()) else {
             return Ok(Self::default());
         };
+        // Read with the rest, a bad switch would be blamed on `gate` as a whole.
+        for (_, switch) in eval.get("gate").map(|gate| gate.entries()).transpose()?.unwrap_or_default() {
+            switch.read::<bool>()?;
+        }
         let config: Self = eval.read()?;
         if let Some(gate) = eval.get("gate").filter(|_| !config.has_on(Contributor::Substance)) {
             return Err(gate.error_at("substance", "this contributor cannot be switched off; remove the line"));
+        }
+        if let Some(jury) =
+            eval.get("jury").filter(|_| config.jury.panel.as_ref().is_some_and(|p| p.families.is_empty()))
+        {
+            return Err(jury.error_at("panel", "`families` must list at least one name"));
         }
         Ok(config)
     }

@@ -83,9 +83,16 @@ pub fn list(root: &Path, dir: &str, extensions: &[&str]) -> Result<Vec<String>, 
         return Ok(paths);
     }
     for entry in ignore::WalkBuilder::new(root.join(dir)).standard_filters(false).follow_links(true).build() {
-        let entry = entry.map_err(|error| SourceError::whole_file(dir, format!("cannot be listed: {error}")))?;
-        let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
+        let entry = match entry {
+            Err(ignore::Error::WithPath { path, .. }) if is_litter(&path.to_string_lossy()) => continue,
+            entry => entry.map_err(|error| SourceError::whole_file(dir, format!("cannot be listed: {error}")))?,
+        };
+        let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
+        let path = relative.to_string_lossy();
         if has_extension(&path, extensions) && entry.file_type().is_some_and(|kind| kind.is_file()) {
+            if relative.to_str().is_none() {
+                return Err(SourceError::whole_file(&path, "its name is not UTF-8 text; rename it"));
+            }
             paths.push(path.into_owned());
         }
     }
@@ -93,8 +100,13 @@ pub fn list(root: &Path, dir: &str, extensions: &[&str]) -> Result<Vec<String>, 
     Ok(paths)
 }
 
-/// Whether a path ends in one of `extensions`. The `._` files that macOS leaves on foreign disks do not.
+/// Whether a path ends in one of `extensions`, and is a file that a person wrote.
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
     let wanted = |(_, extension): (&str, &str)| extensions.iter().any(|e| e.eq_ignore_ascii_case(extension));
-    path.rsplit_once('.').is_some_and(wanted) && !path.contains("/._")
+    path.rsplit_once('.').is_some_and(wanted) && !is_litter(path)
+}
+
+/// What macOS leaves on foreign disks, and the broken link by which Emacs locks a file.
+fn is_litter(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.starts_with("._") || name.starts_with(".#"))
 }

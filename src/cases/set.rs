@@ -66,22 +66,21 @@ impl CaseSet {
             let flag = if matches!(filter.scope, Scope::Path(_)) { "--path" } else { "--change" };
             return Err(SetError::NoMatch(format!("{flag} {target}"), text::suggestion(target, sources)));
         }
-        let warnings = warnings(&all, &specs);
+        let warnings = warnings(&all, &specs, &filter.scope);
         let (cases, left_out) = all.into_iter().partition(|case| filter.takes(&case.source, case.is_holdout()));
         Ok(Self { cases, left_out, warnings })
     }
 }
 
-fn warnings(cases: &[Case], specs: &Specs) -> Vec<String> {
+fn warnings(cases: &[Case], specs: &Specs, scope: &Scope) -> Vec<String> {
+    /// Each takes a look at every case.
     const SUGGESTIONS: usize = 20;
     let ids: HashSet<&str> = cases.iter().map(|case| &*case.id).collect();
     // The cases of a change are loaded only when it is in scope.
-    let strays = specs.ids().filter(|id| !ids.contains(id) && !id.starts_with("changes/"));
-    let unbound = || cases.iter().filter(|case| case.binding.is_none()).map(|case| &*case.id);
+    let strays = specs.ids().filter(|id| !ids.contains(id) && (!id.starts_with("changes/") || scope.covers(id)));
     let stray = |(position, id): (usize, &str)| {
         let (path, line) = specs.place(id).expect("it is bound");
-        let near = (position < SUGGESTIONS)
-            .then(|| text::nearest(id, unbound()).or(text::nearest(id, cases.iter().map(|c| &*c.id))));
+        let near = (position < SUGGESTIONS).then(|| meant_by(id, cases));
         let hint = near.flatten().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
         format!("{path}:{}: no case has the id `{id}`{hint}", line.unwrap_or(1))
     };
@@ -92,4 +91,19 @@ fn warnings(cases: &[Case], specs: &Specs) -> Vec<String> {
         format!(".ratchet/{}:{}: this Scenario Outline has no Examples rows; add some", case.source, case.scenario.line)
     });
     strays.enumerate().map(stray).chain(rowless).collect()
+}
+
+/// The case that a stray binding was most likely written for.
+fn meant_by<'a>(id: &str, cases: &'a [Case]) -> Option<&'a str> {
+    const COMPARED: usize = 500;
+    let (file, slug) = id.rsplit_once('#')?;
+    let unlikeliness = |case: &&Case| {
+        let (own_file, own_slug) = case.id.rsplit_once('#').unwrap_or_default();
+        (case.binding.is_some(), own_slug != slug && own_file != file, own_slug != slug)
+    };
+    let mut likely: Vec<&Case> = cases.iter().collect();
+    likely.sort_by_cached_key(unlikeliness);
+    likely.truncate(COMPARED);
+    let mut groups = likely.chunk_by(|a, b| a.binding.is_some() == b.binding.is_some());
+    groups.find_map(|group| text::nearest(id, group.iter().map(|case| &*case.id)))
 }

@@ -1,5 +1,7 @@
 //! Makes a run the baseline.
 
+use std::collections::HashSet;
+
 use crate::project::Project;
 use crate::record::{Baseline, Contributor, Run, Scope, Verdict};
 use crate::source::SourceError;
@@ -30,7 +32,7 @@ pub fn promote(project: &Project, run: &Run, force: bool) -> Result<Promotion, P
     }
     let _lock = store::lock(project)?;
     let present = match baseline::load(project) {
-        Err(_) if force => None,
+        Err(broken) if force && !store::is_newer(&broken) => None,
         present => present?,
     };
     let mut next = Baseline::of(run);
@@ -82,9 +84,10 @@ fn unfit(run: &Run) -> Option<String> {
 
 /// Keeps what the present baseline says about things on which the run has no better word.
 fn carry_over(present: &Baseline, run: &Run, next: &mut Baseline, force: bool) {
-    for case in run.cases.iter().filter(|case| run.leaves_out(case)) {
-        if let (Some(old), Some(new)) = (present.cases.get(&case.id), next.cases.get_mut(&case.id)) {
-            new.verdict = old.verdict;
+    let left_out: HashSet<&str> = run.cases.iter().filter(|case| run.leaves_out(case)).map(|case| &*case.id).collect();
+    for (old, new) in present.follow(run.cases.iter().map(|case| (&*case.id, &*case.fingerprint))) {
+        if let Some(new) = next.cases.get_mut(new).filter(|_| left_out.contains(new)) {
+            new.verdict = present.cases[old].verdict;
         }
     }
     if !run.gate.contains(&Contributor::Invariants) {

@@ -82,10 +82,11 @@ impl Dialect {
     }
 
     /// The keyword that a line of prose was probably meant to begin with. As prose, its scenario would be lost.
-    pub fn misspelt_heading(&self, line: &str) -> Option<&str> {
-        let (word, _) = line.split_once(':')?;
+    pub fn misspelt_heading(&self, line: &str, feature_is_due: bool) -> Option<&str> {
+        let (word, _) = line.split_once(':').filter(|(word, _)| word.len() < 100)?;
         let near = |keyword: &str| strsim::damerau_levenshtein(&word.to_lowercase(), &keyword.to_lowercase());
-        let (keyword, _) = self.headings.iter().filter(|(k, _)| k.chars().count() >= 7).min_by_key(|(k, _)| near(k))?;
+        let possible = self.headings.iter().filter(|(_, heading)| (*heading == Heading::Feature) == feature_is_due);
+        let (keyword, _) = possible.filter(|(k, _)| k.chars().count() >= 7).min_by_key(|(k, _)| near(k))?;
         (1..=keyword.chars().count() / 4).contains(&near(keyword)).then_some(keyword)
     }
 
@@ -99,7 +100,7 @@ impl Dialect {
     pub fn misspelt_step(&self, line: &str) -> Option<&str> {
         const ORDINARY: [&str; 12] =
             ["The", "They", "Them", "Than", "Thin", "Ten", "Teen", "Give", "Gives", "Giver", "Dont", "Dans"];
-        let word = line.split_whitespace().next().filter(|word| !ORDINARY.contains(word))?;
+        let word = line.split_whitespace().next().filter(|word| word.len() < 100 && !ORDINARY.contains(word))?;
         let keywords = self.steps.iter().map(|(keyword, _)| keyword.trim_end());
         keywords
             .filter(|k| k.chars().count() >= 4)

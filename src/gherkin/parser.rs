@@ -115,7 +115,7 @@ impl Parser {
         }
         let steps_follow = rest.peek().is_some_and(|(_, next)| self.dialect.step(next.trim()).is_some_and(|s| s.exact));
         let bare = self.dialect.heading_without_colon(line).filter(|_| steps_follow);
-        match self.dialect.misspelt_heading(line).or(bare) {
+        match self.dialect.misspelt_heading(line, false).or(bare) {
             Some(keyword) => Err(format!("this heading would be read as a description; did you mean `{keyword}:`?")),
             None => Ok(()),
         }
@@ -200,7 +200,7 @@ impl Parser {
             }
             step.docstring = Some(docstring(fence, written.chars().take_while(|c| c.is_whitespace()).count(), rest)?);
         } else if continues && step.table.is_empty() && step.docstring.is_none() {
-            step.text = format!("{} {line}", step.text);
+            step.text.extend([" ", line]);
         } else {
             return Err(self.prose_error(line, "expected a step; to continue the step above, indent this line further"));
         }
@@ -208,7 +208,7 @@ impl Parser {
     }
 
     fn prose_error(&self, line: &str, otherwise: &str) -> String {
-        let meant = self.dialect.misspelt_heading(line).or(self.dialect.misspelt_step(line));
+        let meant = self.dialect.misspelt_heading(line, self.within.is_none()).or(self.dialect.misspelt_step(line));
         meant.map_or(otherwise.to_owned(), |keyword| format!("unknown keyword; did you mean `{keyword}`?"))
     }
 

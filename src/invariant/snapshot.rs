@@ -32,8 +32,12 @@ pub fn evaluate(invariant: &Invariant, snapshot: &Snapshot, context: &Context) -
         Ok(produced) => match golden_diff(path, &golden, &produced) {
             None => outcome.pass("produced output matched the golden"),
             Some(diff) => {
-                let remedy =
-                    format!("Undo what changed the output. If the change is intended, a maintainer runs {rewrite}.");
+                let words = |bytes: &[u8]| text::comparable(bytes).fields().collect::<Vec<_>>().concat();
+                // A diff does not show it.
+                let note = if words(&golden) == words(&produced) { "Only white space differs. " } else { "" };
+                let remedy = format!(
+                    "{note}Undo what changed the output. If the change is intended, a maintainer runs {rewrite}."
+                );
                 outcome.fail(format!("produced output differs from the golden ({path})"), remedy).with_detail(diff)
             }
         },

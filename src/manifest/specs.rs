@@ -1,6 +1,7 @@
 //! The spec files, which map case ids to bindings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::OnceLock;
 
 use super::binding::Binding;
 use crate::project::{Project, SPECS};
@@ -12,6 +13,8 @@ pub struct Specs {
     sources: Vec<Source>,
     /// Each binding, and the index of its file.
     bindings: BTreeMap<String, (Binding, usize)>,
+    /// For each file, the line of each key that could be a case id.
+    lines: OnceLock<Vec<HashMap<String, usize>>>,
 }
 
 impl Specs {
@@ -31,7 +34,7 @@ impl Specs {
                 |(id, node): (&str, Node)| Ok((id.to_owned(), Binding::read(&node.named(format!("case `{id}`")))?));
             entries(&document)?.into_iter().map(read).collect::<Result<Vec<_>, SourceError>>()
         });
-        let mut specs = Self { sources, bindings: BTreeMap::new() };
+        let mut specs = Self { sources, ..Self::default() };
         for (file, bindings) in files.into_iter().enumerate() {
             for (id, binding) in bindings? {
                 if let Some((_, first)) = specs.bindings.insert(id.clone(), (binding, file)) {
@@ -54,13 +57,19 @@ impl Specs {
 
     /// The file and line of a binding.
     pub fn place(&self, id: &str) -> Option<(&str, Option<usize>)> {
-        let source = &self.sources[self.bindings.get(id)?.1];
-        let is_key = |line: &str| {
-            let rest = line.trim_start_matches([' ', '"', '\'']).strip_prefix(id);
-            rest.is_some_and(|rest| rest.trim_start_matches([' ', '"', '\'']).starts_with(':'))
-        };
-        Some((&source.path, source.text.lines().position(is_key).map(|index| index + 1)))
+        let file = self.bindings.get(id)?.1;
+        let lines = self.lines.get_or_init(|| self.sources.iter().map(key_lines).collect());
+        Some((&self.sources[file].path, lines[file].get(id).copied()))
     }
+}
+
+fn key_lines(source: &Source) -> HashMap<String, usize> {
+    let key = |(number, line): (usize, &str)| {
+        let slug = line.find('#')?;
+        let key = &line[..slug + line[slug..].find(':')?];
+        Some((key.trim_matches([' ', '"', '\'']).to_owned(), number))
+    };
+    (1..).zip(source.text.lines()).filter_map(key).collect()
 }
 
 /// The bindings of a file, at its top level and under `bindings:`.

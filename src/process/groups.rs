@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex, RwLock};
 
-use rustix::process::{Pid, getpgid, getpgrp};
+use rustix::process::{Pid, getpgid};
 
 /// Its stdin closes when ratchet ends, however that happens. Its stdout is the file that lists the groups.
 const WATCHDOG: &str = r#"read -r _; read -r groups <&1; for group in $groups; do kill -KILL -- "-$group"; done"#;
@@ -57,7 +57,8 @@ pub fn has_stray_since(leader: Pid) -> bool {
     let Some(newest) = newest.filter(|newest| *newest >= leader.as_raw_pid()) else { return true };
     let is_stray = |pid: Pid| {
         let live = LIVE.lock().unwrap();
-        getpgid(Some(pid)).is_ok_and(|group| group != getpgrp() && !live.contains(&group))
+        // A group that the command's children made is younger than the command.
+        getpgid(Some(pid)).is_ok_and(|group| group.as_raw_pid() >= leader.as_raw_pid() && !live.contains(&group))
     };
     (leader.as_raw_pid() + 1..=newest).filter_map(Pid::from_raw).any(|pid| {
         is_stray(pid) && {

@@ -19,6 +19,8 @@ const TICK: Duration = Duration::from_millis(25);
 const TERM_GRACE: Duration = Duration::from_secs(2);
 /// How long output is awaited from a child that outlives the command.
 const PIPE_GRACE: Duration = Duration::from_millis(500);
+/// Enough to empty the largest pipe, so that what the command itself wrote is read however slow the machine is.
+const LAST_READS: usize = 17;
 
 /// The seam through which evaluators run commands.
 pub trait Shell: Sync {
@@ -113,6 +115,11 @@ impl Running {
             break reason;
         };
         let elapsed = self.started.elapsed();
+        for _ in 0..LAST_READS {
+            if self.pipes.iter().any(Option::is_some) {
+                self.read_for(TICK, tap)?;
+            }
+        }
         while self.pipes.iter().any(Option::is_some) && self.started.elapsed() < elapsed + PIPE_GRACE {
             self.read_for(TICK, tap)?;
         }

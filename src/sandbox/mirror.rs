@@ -58,7 +58,11 @@ impl Mirror {
     /// Undoes whatever has happened to the copy. Returns the tree's files that had been changed or deleted.
     pub fn reset(&mut self) -> io::Result<Vec<PathBuf>> {
         let (tree, path, mut touched) = (self.tree.clone(), self.path.clone(), Vec::new());
-        fs::create_dir_all(&self.holder)?;
+        // A link in the holder's place would have us empty whatever it leads to.
+        if !self.holder.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+            remove(&self.holder)?;
+            fs::create_dir_all(&self.holder)?;
+        }
         for beside in fs::read_dir(&self.holder)? {
             Some(beside?.path()).filter(|beside| *beside != path).map(|beside| remove(&beside)).transpose()?;
         }
@@ -112,7 +116,7 @@ impl Mirror {
                 if found.is_none() {
                     fs::create_dir(path)?;
                 }
-                if found.is_none_or(|found| found.mode() & 0o777 != *mode) {
+                if found.is_none_or(|found| found.mode() & 0o7777 != *mode) {
                     fs::set_permissions(path, Permissions::from_mode(*mode))?;
                 }
                 self.restore_children(children, path, touched)
@@ -162,6 +166,7 @@ impl Drop for Mirror {
 
 /// None if the source has gone since the scan, or is closed to this user.
 fn copy(file: &SourceFile, path: &Path) -> io::Result<Option<Stamp>> {
+    crate::interrupt::check()?;
     let mut source = match File::open(&file.source) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => {
             return Ok(None);

@@ -88,6 +88,7 @@ impl Scan<'_> {
         if !found.is_dir() {
             return Ok(None);
         }
+        crate::interrupt::check()?;
         let mut children = Children::new();
         let listing = match fs::read_dir(path) {
             // The user's own commands could not read it either.

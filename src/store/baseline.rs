@@ -3,10 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::disk::{StoreError, refuse_newer, write_atomically};
+use super::disk::{StoreError, is_newer, refuse_newer, sweep_unfinished, write_atomically};
 use super::runs;
 use crate::project::{BASELINE, Project, RUNS};
-use crate::record::Baseline;
+use crate::record::{Baseline, FORMAT_VERSION};
 use crate::source::{Source, SourceError};
 use crate::text;
 
@@ -30,7 +30,7 @@ pub fn load(project: &Project) -> Result<Option<Stored>, SourceError> {
     let loaded =
         Source::read(&project.root, BASELINE).and_then(|source| source.map(|s| parse(project, &s)).transpose());
     loaded.map_err(|mut error| {
-        if !error.message.ends_with("upgrade ratchet") {
+        if !is_newer(&error) {
             error.message = format!("{}. {REPAIR}", error.message);
         }
         error
@@ -49,9 +49,12 @@ pub fn parse(project: &Project, source: &Source) -> Result<Stored, SourceError> 
         })?;
         return Ok(Stored { baseline: Baseline::of(&run), run_id: Some(run_id) });
     }
-    refuse_newer(&source.path, &source.text)?;
-    let baseline = serde_json::from_str(&source.text)
-        .map_err(|error| source.error(Some(error.line()), format!("this is not a baseline: {error}")))?;
+    let parsed = serde_json::from_str::<Baseline>(&source.text);
+    if !parsed.as_ref().is_ok_and(|baseline| baseline.format_version <= FORMAT_VERSION) {
+        refuse_newer(&source.path, &source.text)?;
+    }
+    let baseline =
+        parsed.map_err(|error| source.error(Some(error.line()), format!("this is not a baseline: {error}")))?;
     let note = std::fs::read_to_string(project.path(RUNS).join(".promoted")).unwrap_or_default();
     let promoted = note.split_once(' ').filter(|(_, digest)| *digest == text::digest([&source.text], 16));
     Ok(Stored { baseline, run_id: promoted.map(|(id, _)| id.to_owned()) })
@@ -62,8 +65,10 @@ pub fn save(project: &Project, baseline: &Baseline, run_id: &str) -> Result<bool
     let content = render(baseline);
     let present = Source::read(&project.root, BASELINE).ok().flatten();
     let changed = present.is_none_or(|present| present.text != content);
+    let path = project.path(BASELINE);
+    sweep_unfinished(path.parent().expect("it is in a folder"));
     if changed {
-        write_atomically(&project.path(BASELINE), content.as_bytes())?;
+        write_atomically(&path, content.as_bytes())?;
     }
     // The run's id stays out of the committed file, where every promotion would conflict with every other.
     let note = format!("{run_id} {}", text::digest([&content], 16));

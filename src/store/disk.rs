@@ -11,6 +11,10 @@ use crate::project::{DIR, Project};
 use crate::record::FORMAT_VERSION;
 use crate::source::SourceError;
 
+/// Begins the name of a file that is still being written.
+const UNFINISHED: &str = ".ratchet-unfinished-";
+const UPGRADE: &str = "upgrade ratchet";
+
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("cannot write {path}: {error}")]
@@ -42,7 +46,7 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), StoreError> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new()
-            .prefix(".ratchet-")
+            .prefix(UNFINISHED)
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(folder)?;
         if let Ok(existing) = path.metadata() {
@@ -55,6 +59,21 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), StoreError> {
     write().map_err(StoreError::writing(path))
 }
 
+/// Removes what killed writes left in `folder`. The caller holds the lock, as all who write there do.
+pub(super) fn sweep_unfinished(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
+            // What cannot be removed does no harm.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Whether a file was refused for being from a later release, and so is not broken.
+pub fn is_newer(error: &SourceError) -> bool {
+    error.message.ends_with(UPGRADE)
+}
+
 /// An error if `json` is a record from a later release.
 pub(super) fn refuse_newer(path: &str, json: &str) -> Result<(), SourceError> {
     #[derive(Deserialize)]
@@ -65,7 +84,7 @@ pub(super) fn refuse_newer(path: &str, json: &str) -> Result<(), SourceError> {
     match serde_json::from_str(json) {
         Ok(Versioned { format_version: version }) if version > FORMAT_VERSION => Err(SourceError::whole_file(
             path,
-            format!("has format version {version}, and this ratchet reads up to {FORMAT_VERSION}; upgrade ratchet"),
+            format!("has format version {version}, and this ratchet reads up to {FORMAT_VERSION}; {UPGRADE}"),
         )),
         _ => Ok(()),
     }

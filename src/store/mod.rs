@@ -6,4 +6,4 @@ mod disk;
 pub mod results;
 pub mod runs;
 
-pub use disk::{StoreError, lock, write_atomically};
+pub use disk::{StoreError, is_newer, lock, write_atomically};

@@ -8,6 +8,7 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use super::locate::{self, Step};
+use super::strict::Strict;
 use super::tree;
 use crate::source::{Source, SourceError};
 use crate::text;
@@ -30,27 +31,42 @@ impl<'a> Document<'a> {
 
 fn syntax_error(source: &Source, error: &serde_yaml::Error) -> SourceError {
     static POSITION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" at line \d+ column \d+").unwrap());
+    // A key, and then a value that YAML takes for a list, a mapping, an alias or a quoted text.
+    static MARKED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^[ -]*\w+: +([\[{"'*&@`%])"#).unwrap());
     let line = error.location().map(|location| location.line());
     let written = line.and_then(|line| source.text.lines().nth(line - 1)).unwrap_or_default();
-    let message = POSITION.replace(&error.to_string(), "").into_owned();
+    let message = POSITION.replace_all(&error.to_string(), "").into_owned();
     let message = if written.trim_start_matches(' ').starts_with('\t') {
         "YAML cannot be indented with tabs; use spaces".to_owned()
-    } else if message.contains("recursion limit") {
+    } else if tree::is_too_deep(error) {
         "it is nested past the limit of 128 levels".to_owned()
     } else if message.contains("repetition limit") {
         "its aliases expand past the limit of 2 million nodes, or 100 times its size; use fewer aliases".to_owned()
     } else if message.contains("mapping values are not allowed") {
         format!("{message}; put a value that holds `: ` in quotes, and check the indentation")
+    } else if message.contains("more than one document") {
+        let mut content = (1..).zip(source.text.lines()).filter(|(_, line)| !line.starts_with(['#', '%']));
+        content.find(|(_, line)| !line.trim().is_empty());
+        let second = content.find(|(_, line)| line.starts_with("---")).map(|(number, _)| number);
+        return source.error(second, "a file holds one YAML document; remove the `---` between them");
+    } else if let Some(marked) = MARKED.captures(written).filter(|_| message.contains(", while ")) {
+        format!("{message}; if this value is text that begins with {}, put all of it in quotes", &marked[1])
     } else {
         message
     };
-    // There is no tree to ask for the entry's id, so look for it in the list item around the line.
     let above: Vec<&str> = source.text.lines().take(line.unwrap_or(0)).collect();
-    let item = above.iter().rposition(|line| line.trim_start().starts_with("- ")).unwrap_or(above.len());
-    match above[item..].iter().find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id: ")) {
-        Some(id) => source.error(line, format!("in `{}`: {message}", id.trim())),
+    match id_around(&above).filter(|id| !message.starts_with(&format!("{id}."))) {
+        Some(id) => source.error(line, format!("in `{id}`: {message}")),
         None => source.error(line, message),
     }
+}
+
+/// The id of the case or list item that holds the last of `lines`. A file that does not parse has no tree to ask.
+fn id_around<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    static CASE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^ *["']?([^\s#"']+#[^\s"']+)["']?:"#).unwrap());
+    let case = lines.iter().rev().find_map(|line| Some(CASE.captures(line)?.get(1)?.as_str()));
+    let item = &lines[lines.iter().rposition(|line| line.trim_start().starts_with("- ")).unwrap_or(lines.len())..];
+    case.or(item.iter().find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id: "))).map(str::trim)
 }
 
 /// A value and the way to it.
@@ -114,13 +130,13 @@ impl<'a> Node<'a> {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, SourceError> {
-        serde_path_to_error::deserialize(self.value).map_err(|error| self.reword(&error, &[]))
+        serde_path_to_error::deserialize(Strict(self.value)).map_err(|error| self.reword(&error, &[]))
     }
 
     /// Reads this mapping without the `shared` keys, which the caller reads for every kind of entry.
     pub fn read_without<T: DeserializeOwned>(&self, shared: &[&str]) -> Result<T, SourceError> {
         let own = self.value.as_object().into_iter().flatten().filter(|(key, _)| !shared.contains(&key.as_str()));
-        let deserializer = MapDeserializer::new(own.map(|(key, value)| (key.as_str(), value)));
+        let deserializer = MapDeserializer::new(own.map(|(key, value)| (key.as_str(), Strict(value))));
         serde_path_to_error::deserialize(deserializer).map_err(|error| self.reword(&error, shared))
     }
 
@@ -175,6 +191,7 @@ fn plain_words(message: &str, found: &Value, shared: &[&str]) -> String {
         "a sequence" => "a list, such as [a, b]",
         "f64" => "a number",
         "i32" => "a whole number",
+        "usize" | "u64" | "u32" => "a whole number from 0",
         _ if expected.starts_with("a nonzero") => "a whole number from 1",
         _ if expected.starts_with("struct ") || expected == "a map" => "a mapping of `key: value` lines",
         _ => expected,

@@ -3,6 +3,7 @@
 mod document;
 mod locate;
 mod scalars;
+mod strict;
 mod tree;
 
 pub use document::{Document, Node};

@@ -11,6 +11,26 @@ const NODE_LIMIT: usize = 2_000_000;
 const TEXT_LIMIT: usize = 256 << 20;
 
 pub fn parse(text: &str) -> Result<Value, serde_yaml::Error> {
+    // The library scans a whole file before it looks at the depth, and takes minutes over some thousand open brackets.
+    // So wherever that many seem to be open, the file is first tried up to there.
+    let (mut open, mut suspicious) = (0_usize, 2048);
+    for (offset, bracket) in text.match_indices(['[', '{', ']', '}']) {
+        open = if matches!(bracket, "[" | "{") { open + 1 } else { open.saturating_sub(1) };
+        if open == suspicious {
+            suspicious *= 2;
+            if let Some(too_deep) = build(&text[..offset]).err().filter(is_too_deep) {
+                return Err(too_deep);
+            }
+        }
+    }
+    build(text)
+}
+
+pub fn is_too_deep(error: &serde_yaml::Error) -> bool {
+    error.to_string().contains("recursion limit exceeded")
+}
+
+fn build(text: &str) -> Result<Value, serde_yaml::Error> {
     Builder(&Spent::default()).deserialize(serde_yaml::Deserializer::from_str(text))
 }
 

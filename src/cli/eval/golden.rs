@@ -49,6 +49,7 @@ pub fn run(project: &Project, args: Args, json: bool) -> anyhow::Result<Exit> {
     if interrupt::requested() {
         return Ok(Exit::Interrupted);
     }
+    let _lock = store::lock(project)?;
     let (mut out, mut entries) = (String::new(), Vec::new());
     for ((invariant, snapshot), produced) in snapshots.iter().zip(produced?) {
         let path = project.path(&*snapshot.golden);

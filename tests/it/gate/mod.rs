@@ -1,1 +1,17 @@
-//! Tests of gate.
+//! The loaders, the cases, the invariants, the verdict and the stores, through the binary.
+
+mod baseline;
+mod cases;
+mod cli;
+mod commands;
+mod faults;
+mod features;
+mod garbled;
+mod invariants;
+mod isolation;
+mod limits;
+mod loaders;
+mod never_green;
+mod project;
+mod runs;
+mod saved_files;

@@ -1,0 +1,180 @@
+//! Gherkin, case ids, and the flags that choose cases.
+
+use serde_json::{Value, json};
+
+use super::project::*;
+use crate::support::{Folder, repository};
+
+fn set_of(feature: &str) -> Value {
+    Folder::new().write(FEATURE, feature).ratchet("eval set --json").exits(0).json()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn cucumbers_own_test_files_give_cucumbers_counts() {
+    let data = repository("../shared/gherkin-testdata");
+    let expected: Value = serde_json::from_slice(&std::fs::read(data.join("expected.json")).unwrap()).unwrap();
+    let folder = Folder::new();
+    let wrong = expected.as_object().unwrap().iter().filter_map(|(name, count)| {
+        let ran = folder.write(FEATURE, std::fs::read(data.join(name)).unwrap()).ratchet("eval set --json");
+        let right = match count {
+            Value::Null => {
+                ran.status == Some(2) && regex::Regex::new(r"f\.feature:\d+: ").unwrap().is_match(&ran.stderr)
+            }
+            count => ran.status == Some(0) && ran.json()["scenarioCount"] == *count,
+        };
+        (!right).then(|| format!("{name}: {}", ran.stderr))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(expected.as_object().unwrap().len(), 62);
+}
+
+#[test]
+fn the_set_lists_each_case_with_its_steps_and_binding() {
+    let folder = with_checks(&[("a", "true")]);
+    let case = json!({
+        "id": "features/f#a", "feature": "F", "scenario": "a", "source": "features/f.feature",
+        "steps": [{"keyword": "Then", "text": "a holds"}], "binding": "deterministic", "holdout": false,
+        "skipped": false, "scenarioCount": 1,
+    });
+    let set = json!({"scope": {"kind": "store"}, "count": 1, "cases": [case], "scenarioCount": 1, "warnings": []});
+    assert_eq!(folder.ratchet("eval set --json").exits(0).json(), set);
+    folder.ratchet("eval set").says("Eval set (store): 1 case(s)").says("[deterministic] features/f#a");
+}
+
+#[test]
+fn ids_are_unique_and_in_dictionary_order() {
+    let folder = Folder::new();
+    for name in ["Z", "g", "a.b", "a-b", "a_b"] {
+        folder.write(&format!(".ratchet/features/{name}.feature"), "Feature:\nScenario: X!\n");
+    }
+    let ids = "features/a_b#x features/a-b#x features/a.b#x features/g#x features/Z#x";
+    assert_eq!(each(&folder.ratchet("eval set --json").json()["cases"], "id"), ids);
+    let set = set_of("Feature:\nScenario: Same\nScenario: Same\nScenario: Same 2\nScenario: Цена\n");
+    assert_eq!(each(&set["cases"], "id").replace("features/f#", ""), "same same-2 same-2-2 цена");
+}
+
+#[test]
+fn rules_backgrounds_tables_docstrings_and_outlines_are_read() {
+    let set = set_of(
+        r#"@holdout
+Feature: Shop
+  Features: a cart and a till.
+  Examples: see below.
+  Background:
+    Given a shop
+  Rule: Totals
+    Example: Docstring
+      Given a note
+        """
+        Scenario: not one
+        """
+      * a table
+        | a \| b | C:\dir |
+      Then a long step
+        goes on here
+        and here
+  @skip
+  Rule: Later
+    Scenario Template: Rows
+      then <n> is fine
+      Examples:
+        | n |
+        | 1 |
+        | 2 |
+      Scenarios:
+        | n |
+        | 3 |
+"#,
+    );
+    let cases = &set["cases"];
+    assert_eq!((&set["count"], &set["scenarioCount"]), (&json!(2), &json!(4)));
+    assert_eq!([each(cases, "holdout"), each(cases, "skipped")], ["true true", "false true"]);
+    assert_eq!(each(&cases[0]["steps"], "keyword"), "Given * Then");
+    assert_eq!(cases[0]["steps"][2]["text"], "a long step goes on here and here");
+    assert_eq!(cases[1]["steps"], json!([{"keyword": "Then", "text": "<n> is fine"}]));
+}
+
+#[test]
+fn a_dialect_is_chosen_by_its_comment() {
+    let set = set_of("# language: fr\nFonctionnalité: Caisse\n  Scénario: Total\n    Étant donné qu'il pleut\n");
+    assert_eq!(set["cases"][0]["steps"], json!([{"keyword": "Étant donné qu'", "text": "il pleut"}]));
+}
+
+#[test]
+fn an_outline_with_no_rows_is_flagged() {
+    let set = set_of("Feature: F\n  Scenario Outline: o\n    Given <n>\n");
+    assert_holds(&set["warnings"][0], "f.feature:2: this Scenario Outline has no Examples rows");
+}
+
+#[test]
+fn a_line_that_would_lose_a_step_or_a_scenario_is_an_error() {
+    let folder = Folder::new();
+    for (text, said) in [
+        ("Scenario: a", ":1: the file must begin"),
+        ("Featur: F", ":1: unknown keyword; did you mean `Feature`?"),
+        ("# language: xx\nFeature: F", ":1: unknown language `xx`"),
+        ("Feature: F\nFeature: G", ":2: a file holds one Feature"),
+        ("Feature: F\n  Senario: a\n    Given x", ":2: this heading would be read as a description"),
+        ("Feature: F\n  Scenario a\n    Given x", ":2: this heading would be read as a description"),
+        (
+            "Feature: F\n  Scenario: a\n    Gvien x",
+            ":3: this step would be read as a description; did you mean `Given`?",
+        ),
+        ("Feature: F\n  Scenario: a\n    Given x\n    Thne y", ":4: unknown keyword; did you mean `Then`?"),
+        ("Feature: F\n  Scenario: a\n    Given x\n    prose", ":4: expected a step"),
+        ("Feature: F\n  Scenario: a\n    Given x\n    \"\"\"\n  Scenario: b", ":4: this docstring is never closed"),
+        ("Feature: F\n  Scenario: a\n    Given x\n    | a |\n    | b | c |", ":5: this row has 2 cells"),
+        ("Feature: F\n  Scenario: a\n  Background:", ":3: a Background comes once"),
+        ("Feature: F\n  @a b\n  Scenario: a", ":2: a tag cannot hold a space"),
+        ("Feature: F\n  @skip", ":2: the file ends after a tag"),
+    ] {
+        folder.write(FEATURE, text).ratchet("eval run").exits(2).says(&format!("{FEATURE}{said}"));
+    }
+}
+
+fn scoped() -> Folder {
+    let folder = Folder::new();
+    folder.write(".ratchet/features/cart/price.feature", "Feature:\nScenario: a\n@holdout\nScenario: b\n");
+    for (path, name) in [
+        ("features/carton", "c"),
+        ("changes/one/features/x", "d"),
+        ("changes/two/features/x", "e"),
+        ("changes/archive/features/x", "f"),
+    ] {
+        folder.write(&format!(".ratchet/{path}.feature"), format!("Feature:\nScenario: {name}\n"));
+    }
+    folder
+}
+
+#[test]
+fn scope_and_holdout_flags_choose_the_cases() {
+    let folder = scoped();
+    for (flags, names) in [
+        ("", "a b c"),
+        ("--changes", "d e a b c"),
+        ("--change two", "e"),
+        ("--path cart", "a b"),
+        ("--path features/cart/", "a b"),
+        ("--path .ratchet/features/carton.feature", "c"),
+        ("--holdout", "b"),
+        ("--no-holdout", "a c"),
+        ("--holdout --no-holdout", "a c"),
+        ("--no-holdout --holdout --path cart", "b"),
+    ] {
+        let set = folder.ratchet(&format!("eval set --json {flags}")).exits(0).json();
+        assert_eq!(each(&set["cases"], "scenario"), names, "{flags}");
+    }
+    let scope = &folder.ratchet("eval set --json --path cart").json()["scope"];
+    assert_eq!(*scope, json!({"kind": "path", "target": "cart"}));
+}
+
+#[test]
+fn a_scope_that_matches_nothing_is_an_error() {
+    let folder = scoped();
+    folder.ratchet("eval run --path cart/price").exits(2).says("did you mean `cart/price.feature`?");
+    for flags in ["--path ../changes", "--change three", "--change archive", "--change ../features"] {
+        folder.ratchet(&format!("eval run {flags}")).exits(2).says("matches no scenario");
+    }
+    folder.ratchet("eval set --changes --path cart").exits(2).says("cannot be used with");
+}

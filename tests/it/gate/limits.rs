@@ -1,0 +1,105 @@
+//! Each limit, just under and just over, and names that try to leave their folders.
+
+use ratchet::source::Source;
+use ratchet::yaml::Document;
+use serde_json::json;
+
+use super::project::*;
+use crate::support::Folder;
+
+const MIB: usize = 1 << 20;
+
+#[test]
+fn a_file_may_have_16_mib() {
+    let folder = two_cases();
+    assert!(Source::new("f", &vec![b' '; 16 * MIB]).is_ok());
+    for path in [FEATURE, SPEC, CONFIG] {
+        let original = std::fs::read(folder.path(path)).unwrap_or_default();
+        folder.write(path, vec![b' '; 16 * MIB + 1]).ratchet("eval set").exits(2).says(path).says("limit of 16 MiB");
+        folder.write(path, original);
+    }
+}
+
+#[test]
+fn yaml_may_be_128_deep() {
+    let folder = two_cases();
+    let nested = |depth: usize| format!("other: {}{}", "[".repeat(depth - 1), "]".repeat(depth - 1));
+    folder.write(CONFIG, nested(128)).ratchet("eval set").exits(0);
+    for text in [nested(129), nested(1_000_000), "a: &a [*a]".to_owned(), "- ".repeat(10_000)] {
+        folder.write(CONFIG, text).ratchet("eval set").exits(2).says("limit of 128 levels");
+    }
+    folder.write(CONFIG, format!("other: '{}'", "[".repeat(10_000))).ratchet("eval set").exits(0);
+}
+
+#[test]
+fn yaml_may_expand_to_2_million_nodes() {
+    // The mapping, a list of 999 items, a list of 1,998 such lists, and a list of the rest.
+    let with_nodes = |total: usize| {
+        let list = |item: &str, length| vec![item; length].join(",");
+        let rest = total - (1 + 1000 + 1 + 1998 * 1000 + 1);
+        let text = format!("a: &a [{}]\nb: [{}]\nc: [{}]", list("~", 999), list("*a", 1998), list("~", rest));
+        Document::parse(&Source::new("f", text.as_bytes()).unwrap()).map(drop).map_err(|error| error.message)
+    };
+    assert_eq!(with_nodes(2_000_000), Ok(()));
+    assert!(with_nodes(2_000_001).unwrap_err().contains("limit of 2 million nodes"));
+}
+
+#[test]
+fn an_alias_bomb_is_refused_in_little_memory() {
+    let level = |n: usize| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(","));
+    let folder = two_cases();
+    folder.write(CONFIG, format!("a0: &a0 [x]\n{}", (1..12).map(level).collect::<String>()));
+    folder.try_sh("ulimit -d 400000; $RATCHET eval set").exits(2).says("use fewer aliases");
+}
+
+#[test]
+fn the_first_and_last_512_kib_of_output_are_kept() {
+    let folder = Folder::new();
+    let stdout = |size: usize| {
+        let script = format!("printf A; head -c {} /dev/zero; printf Z", size - 2);
+        let request = ratchet::process::Request::new(&script, &folder.root(), &folder.root(), std::time::Duration::MAX);
+        ratchet::process::run(&request).unwrap().stdout
+    };
+    assert_eq!(stdout(MIB).len(), MIB);
+    assert_eq!(stdout(MIB + 1).replace('\0', ""), "A\n[1 bytes left out]\nZ");
+}
+
+#[test]
+fn a_fixture_name_stays_inside_its_folder() {
+    let named = |name: &str| {
+        with_bindings(&[("a", json!({"kind": "deterministic", "fixture": name, "check": {"run": "ls x"}}))])
+    };
+    for name in ["..", "../specs", "box/../..", "/etc", ".", ""] {
+        named(name).ratchet("eval run").exits(2).says("must name a folder inside");
+    }
+    named("box/in ner..é/").write(&format!("{FIXTURE}/in ner..é/x"), "").gated("", 0);
+}
+
+#[test]
+fn a_run_id_stays_inside_its_folder() {
+    let folder = two_cases();
+    folder.gated("", 0);
+    folder.sh(&format!("cp {RUNS}/*.json .ratchet/evals/out.json"));
+    folder.ratchet("eval report --run ../out").exits(2).says("no stored run");
+    folder.write(BASELINE, r#"{"runId": "../out"}"#).ratchet("eval run").exits(2).says("points to the run");
+}
+
+#[test]
+fn paths_may_hold_spaces_and_accents() {
+    let folder = Folder::new();
+    let write = |path: &str, text: &str| folder.write(&format!("mon été/{path}"), text);
+    write(".ratchet/features/à la carte.feature", "Feature:\nScenario: s\n");
+    write(SPEC, "features/à la carte#s: {kind: deterministic, check: {run: cat 'déjà vu'}}");
+    write(MANIFEST, "invariants: [{id: ../é, kind: snapshot, active: true, golden: déjà vu, produce: {run: echo é}}]");
+    let script = "mkdir 'é tmp'; export TMPDIR=\"$PWD/é tmp\"; cd 'mon été'; $RATCHET eval golden ../é
+        $RATCHET eval run --path 'à la carte.feature'; $RATCHET eval run; $RATCHET eval baseline; rmdir \"$TMPDIR\"";
+    assert!(folder.sh(script).contains("1 pass (of 1)"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_feature_whose_name_is_not_text_is_not_passed_over() {
+    let folder = two_cases();
+    folder.sh(&format!(r"cp {FEATURE} .ratchet/features/caf$'\351'.feature"));
+    folder.ratchet("eval run").exits(2).says("name is not UTF-8");
+}

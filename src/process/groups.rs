@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex, RwLock};
 
-use rustix::process::{Pid, getpgid};
+use rustix::fs::{Access, access};
+use rustix::process::Pid;
 
 /// Its stdin closes when ratchet ends, however that happens. Its stdout is the file that lists the groups.
 const WATCHDOG: &str = r#"read -r _; read -r groups <&1; for group in $groups; do kill -KILL -- "-$group"; done"#;
@@ -17,11 +19,23 @@ static LIVE: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 static STARTING: RwLock<()> = RwLock::new(());
 static LIST: LazyLock<Option<(File, Child)>> = LazyLock::new(|| {
     let list = tempfile::tempfile().ok()?;
-    let mut watchdog = Command::new("bash");
+    let mut watchdog = bash();
     watchdog.args(["-c", WATCHDOG]).current_dir("/").process_group(0);
     let watchdog = watchdog.stdin(Stdio::piped()).stdout(list.try_clone().ok()?).stderr(Stdio::null()).spawn().ok()?;
     Some((list, watchdog))
 });
+
+/// bash, found once. Given a bare name, each start would search `PATH`, and fork if a request changes it.
+pub fn bash() -> Command {
+    static FOUND: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        let folders = std::env::var_os("PATH")?;
+        let is_program = |path: &PathBuf| path.is_absolute() && path.is_file() && access(path, Access::EXEC_OK).is_ok();
+        std::env::split_paths(&folders).map(|folder| folder.join("bash")).find(is_program)
+    });
+    let mut command = Command::new(FOUND.as_deref().unwrap_or("bash".as_ref()));
+    command.arg0("bash");
+    command
+}
 
 /// Starts `command` as the leader of a new group.
 pub fn start(command: &mut Command) -> io::Result<Child> {
@@ -55,15 +69,34 @@ pub fn has_stray_since(leader: Pid) -> bool {
         str::from_utf8(&line[..length]).ok()?.split_whitespace().last()?.parse::<i32>().ok()
     });
     let Some(newest) = newest.filter(|newest| *newest >= leader.as_raw_pid()) else { return true };
-    let is_stray = |pid: Pid| {
+    let leader = leader.as_raw_pid();
+    let is_stray = |pid| {
         let live = LIVE.lock().unwrap();
-        // A group that the command's children made is younger than the command.
-        getpgid(Some(pid)).is_ok_and(|group| group.as_raw_pid() >= leader.as_raw_pid() && !live.contains(&group))
+        // A group or session that the command's children made is younger than the command.
+        // SAFETY: these calls take and return numbers. rustix's own forms assume that no group is 0, as the kernel's is.
+        unsafe {
+            let group = libc::getpgid(pid);
+            (group >= leader && !live.iter().any(|own| own.as_raw_pid() == group))
+                && (libc::getsid(pid) == libc::getsid(0) || libc::getsid(pid) >= leader)
+        }
     };
-    (leader.as_raw_pid() + 1..=newest).filter_map(Pid::from_raw).any(|pid| {
+    (leader + 1..=newest).any(|pid| {
         is_stray(pid) && {
             let _none_starting = STARTING.write().unwrap();
             is_stray(pid)
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_search_for_strays_gets_past_the_kernels_own_threads() {
+        let mut stray = Command::new("sleep").arg("600").process_group(0).spawn().unwrap();
+        let found = has_stray_since(Pid::INIT);
+        stray.kill().and_then(|()| stray.wait()).unwrap();
+        assert!(found);
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Seek, Write};
 use std::os::fd::OwnedFd;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -58,7 +58,7 @@ pub struct Running {
 
 impl Running {
     pub fn start(request: &Request) -> io::Result<Self> {
-        let mut command = Command::new("bash");
+        let mut command = groups::bash();
         command.args(["-c", "--", &request.script]).current_dir(&request.dir);
         for name in GIT_LOCATION_VARIABLES {
             command.env_remove(name);

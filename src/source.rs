@@ -21,7 +21,11 @@ impl Source {
     pub fn read(root: &Path, path: &str) -> Result<Option<Self>, SourceError> {
         let full = root.join(path);
         let mut bytes = Vec::new();
-        match fs::File::open(&full).and_then(|file| file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)) {
+        let read = |file: fs::File| {
+            bytes.reserve(SIZE_LIMIT.min(file.metadata()?.len() as usize) + 1);
+            file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)
+        };
+        match fs::File::open(&full).and_then(read) {
             Ok(_) => Self::new(path, &bytes).map(Some),
             Err(error) if error.kind() == io::ErrorKind::NotFound && !full.is_symlink() => Ok(None),
             Err(error) => Err(SourceError::whole_file(path, format!("cannot be read: {error}"))),

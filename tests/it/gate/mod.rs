@@ -11,6 +11,7 @@ mod invariants;
 mod isolation;
 mod limits;
 mod loaders;
+mod manual;
 mod never_green;
 mod project;
 mod runs;

@@ -20,6 +20,9 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(source: &'a Source) -> Result<Self, SourceError> {
+        if let Some(line) = misplaced_hard_space(&source.text) {
+            return Err(source.error(Some(line), "this line has a no-break space (U+00A0); type a plain space"));
+        }
         let value = tree::parse(&source.text).map_err(|error| syntax_error(source, &error))?;
         Ok(Self { source, value })
     }
@@ -27,6 +30,13 @@ impl<'a> Document<'a> {
     pub fn root(&self) -> Node<'_> {
         Node { source: self.source, value: &self.value, path: Vec::new(), subject: None }
     }
+}
+
+/// The first line with a no-break space in its indentation or after its key. Text pasted from a web page has them,
+/// and YAML takes them for letters.
+fn misplaced_hard_space(text: &str) -> Option<usize> {
+    static MISPLACED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[ -]*([^\s#]\S*:)?\u{a0}").unwrap());
+    text.contains('\u{a0}').then(|| Some(text.lines().position(|line| MISPLACED.is_match(line))? + 1))?
 }
 
 fn syntax_error(source: &Source, error: &serde_yaml::Error) -> SourceError {

@@ -79,6 +79,19 @@ fn another_encoding_is_named_with_its_line() {
 }
 
 #[test]
+fn yaml_with_hard_spaces_or_tabs_is_refused_by_name() {
+    let folder = clean();
+    for (text, said) in [
+        ("eval:\n\u{a0}\u{a0}jobs: 1", "no-break space"),
+        ("eval:\n  timeout:\u{a0}9s", "no-break space"),
+        ("eval:\n\tjobs: 1", "tabs"),
+    ] {
+        folder.write(CONFIG, text).ratchet("eval run").exits(2).says("config.yaml:2: ").says(said);
+    }
+    folder.write(CONFIG, "other: 10\u{a0}km\neval: {skip: ['*#later']}").gated("", 0);
+}
+
+#[test]
 fn what_editors_leave_beside_a_file_is_passed_over() {
     let folder = clean();
     folder.sh(

@@ -81,7 +81,11 @@ fn warnings(cases: &[Case], specs: &Specs, scope: &Scope) -> Vec<String> {
     let stray = |(position, id): (usize, &str)| {
         let (path, line) = specs.place(id).expect("it is bound");
         let near = (position < SUGGESTIONS).then(|| meant_by(id, cases));
-        let hint = near.flatten().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+        let hint = match near.flatten() {
+            Some(near) if specs.get(near).is_none() => format!("; did you mean `{near}`?"),
+            Some(near) => format!("; the nearest, `{near}`, is bound already"),
+            None => String::new(),
+        };
         format!("{path}:{}: no case has the id `{id}`{hint}", line.unwrap_or(1))
     };
     let rowless = cases.iter().filter(|case| {

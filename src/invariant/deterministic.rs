@@ -24,7 +24,12 @@ pub fn evaluate(invariant: &Invariant, check: &Check, context: &Context) -> Outc
         }
         Err(undecided) => no_answer(outcome, undecided.to_string()),
         Ok(_) => {
-            let remedy = format!("Fix the project so that `{}` meets `{}`.", check.run.trim(), check.pass.canonical());
+            let goal = if result.output.succeeded() {
+                format!("meets `{}`", check.pass.canonical())
+            } else {
+                "exits 0".to_owned()
+            };
+            let remedy = format!("Fix the project so that `{}` {goal}.", check.run.trim());
             outcome.fail(format!("predicate {failure}"), remedy)
         }
     }

@@ -196,6 +196,7 @@ fn a_binding_for_no_case_is_a_warning_with_the_nearest_id() {
     let warning = format!("{SPEC}:2: no case has the id `features/f#bb`; did you mean `features/f#b`?");
     assert_eq!(folder.gated("", 0)["warnings"], serde_json::json!([warning]));
     folder.ratchet("eval set").exits(0).says(&warning);
+    folder.without_lines(FEATURE, " b").ratchet("eval set").says("the nearest, `features/f#a`, is bound already");
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn every_manifest_config_spec_and_feature_in_the_manual_loads() {
         let page = fs::read_to_string(repository(&path)).unwrap();
         let source = |text: &str| Source::new(&path, text.as_bytes()).unwrap();
         for block in blocks(&page, "yaml") {
-            let first = block.lines().find(|line| !line.starts_with('#')).unwrap().trim_start();
+            let first = block.lines().find(|line| !line.starts_with('#')).unwrap_or_default().trim_start();
             let key = first.split(':').next().unwrap();
             let (kind, error) = match key {
                 "invariants" => (0, Manifest::parse(source(block)).err()),

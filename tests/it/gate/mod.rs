@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod faults;
 mod features;
+mod formats;
 mod garbled;
 mod invariants;
 mod isolation;

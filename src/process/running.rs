@@ -1,8 +1,10 @@
 //! Runs a command in its own process group, watches it, and ends all of it.
 
+use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::os::fd::OwnedFd;
 use std::process::{Child, Stdio};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -51,6 +53,8 @@ pub struct Running {
     leader: Pid,
     pipes: [Option<OwnedFd>; 2],
     captures: [Capture; 2],
+    /// Threads that discard what children print after the command has ended.
+    drains: Vec<JoinHandle<io::Result<u64>>>,
     started: Instant,
     timeout: Duration,
     memory_limit: Option<u64>,
@@ -79,6 +83,7 @@ impl Running {
             pipes: [child.stdout.take().map(Into::into), child.stderr.take().map(Into::into)],
             child,
             captures: Default::default(),
+            drains: Vec::new(),
             started: Instant::now(),
             timeout: request.timeout,
             memory_limit: request.memory_limit,
@@ -123,6 +128,10 @@ impl Running {
         while self.pipes.iter().any(Option::is_some) && self.started.elapsed() < elapsed + PIPE_GRACE {
             self.read_for(TICK, tap)?;
         }
+        // A server that was left running would otherwise block on its log once the pipe is full.
+        for pipe in self.pipes.iter_mut().filter_map(Option::take) {
+            self.drains.push(std::thread::spawn(|| io::copy(&mut File::from(pipe), &mut io::sink())));
+        }
         let [stdout, stderr] = std::mem::take(&mut self.captures).map(Capture::into_text);
         Ok(Output { ending, stdout, stderr, elapsed, peak_memory, left_a_process: true })
     }
@@ -164,15 +173,21 @@ impl Running {
         // A signal fails only when the group is gone already.
         let _ = kill_process_group(self.leader, Signal::TERM);
         let asked = Instant::now();
-        let busy = |this: &Self| matches!(this.ending(), Ok(None)) || this.pipes.iter().any(Option::is_some);
-        while busy(self) && asked.elapsed() < TERM_GRACE && self.read_for(TICK / 5, &mut |_| ()).is_ok() {}
+        while self.is_busy() && asked.elapsed() < TERM_GRACE && self.read_for(TICK / 5, &mut |_| ()).is_ok() {}
         let _ = kill_process_group(self.leader, Signal::KILL);
+    }
+
+    /// The command, or a child that holds its output, is alive.
+    fn is_busy(&self) -> bool {
+        matches!(self.ending(), Ok(None))
+            || self.pipes.iter().any(Option::is_some)
+            || self.drains.iter().any(|drain| !drain.is_finished())
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if matches!(self.ending(), Ok(None)) || self.pipes.iter().any(Option::is_some) {
+        if self.is_busy() {
             self.stop();
         }
         let _ = kill_process_group(self.leader, Signal::KILL);

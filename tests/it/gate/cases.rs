@@ -73,6 +73,17 @@ fn setup_runs_once_for_each_fixture_and_text_and_in_a_copy() {
 }
 
 #[test]
+fn a_server_that_setup_starts_may_log_freely_until_the_cases_are_done() {
+    let server =
+        "cd $RATCHET_PROJECT_ROOT; until [ -e asked ]; do sleep 0.02; done; seq 200000; touch answered; sleep 600";
+    let setup = format!("({server}) & echo $! > $RATCHET_PROJECT_ROOT/pid");
+    let ask = check("cd $RATCHET_PROJECT_ROOT; touch asked; until [ -e answered ]; do sleep 0.02; done", "");
+    let folder = with_bindings(&[("a", with(with(ask, "setup", &setup), "timeout", "60s"))]);
+    folder.gated("", 0);
+    folder.assert_ends(&folder.pid_in("pid"));
+}
+
+#[test]
 fn a_missing_fixture_or_failed_setup_leaves_its_cases_unjudged_and_fails_the_run() {
     let fine = check("true", "");
     let broken = with(fine.clone(), "setup", "echo no compiler >&2; exit 4");

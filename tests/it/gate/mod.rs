@@ -1,1 +1,19 @@
-//! Tests of gate.
+//! The loaders, the cases, the invariants, the verdict and the stores, through the binary.
+
+mod baseline;
+mod cases;
+mod cli;
+mod commands;
+mod faults;
+mod features;
+mod formats;
+mod garbled;
+mod invariants;
+mod isolation;
+mod limits;
+mod loaders;
+mod manual;
+mod never_green;
+mod project;
+mod runs;
+mod saved_files;

@@ -7,11 +7,12 @@ use crate::record::Base;
 /// The base, or None before the first commit. `named` is the caller's choice.
 pub fn find_base(repo: &Repo, named: Option<&str>) -> Result<Option<Base>, GitError> {
     if let Some(name) = named {
-        return fork_point(repo, name).map(Some);
+        // A CI checkout has other branches only under the remote's name.
+        let remote = repo.commit(name).is_none().then(|| format!("origin/{name}"));
+        return fork_point(repo, remote.as_deref().filter(|remote| tip(repo, remote).is_some()).unwrap_or(name)).map(Some);
     }
-    let Some(head) = &repo.head else { return Ok(None) };
     let job = Job::detect();
-    if let Some(base) = job.as_ref().and_then(|job| job.request_base(repo, head)) {
+    if let Some(base) = job.as_ref().and_then(|job| job.request_base(repo, repo.head.as_ref()?)) {
         return base.map(Some);
     }
     let default_branch = job.as_ref().and_then(|job| job.default_branch.as_ref()).map(|name| format!("origin/{name}"));
@@ -23,8 +24,10 @@ pub fn find_base(repo: &Repo, named: Option<&str>) -> Result<Option<Base>, GitEr
     let present = repo.text(&listing)?;
     let first = usual.iter().zip(&refs).find(|(_, full)| present.lines().any(|line| line == *full));
     let trunk =
-        default_branch.clone().filter(|name| repo.commit(name).is_some()).or(first.map(|(name, _)| (*name).to_owned()));
+        default_branch.clone().filter(|name| tip(repo, name).is_some()).or(first.map(|(name, _)| (*name).to_owned()));
     let found = trunk.map(|name| fork_point(repo, &name));
+    // An orphan branch has no commit yet, but it does have a trunk to answer to.
+    let Some(head) = &repo.head else { return found.transpose() };
     // What is on the default branch or under a tag was gated on its way in.
     let head_will_do = job.as_ref().map_or(found.is_none() && !repo.is_shallow, |job| job.on_default_branch_or_tag);
     match found {
@@ -37,13 +40,22 @@ pub fn find_base(repo: &Repo, named: Option<&str>) -> Result<Option<Base>, GitEr
 
 /// Where HEAD left `name`, so that what `name` has gained since is not blamed on the change.
 fn fork_point(repo: &Repo, name: &str) -> Result<Base, GitError> {
-    let tip = repo.commit(name).ok_or_else(|| unreachable(repo, name, "is not in this clone"))?;
+    let tip = tip(repo, name).ok_or_else(|| unreachable(repo, name, "is not in this clone"))?;
     let commit = repo.text(&["merge-base", &tip, "HEAD"]);
     let commit = commit.map_err(|_| unreachable(repo, name, "shares no history with HEAD in this clone"))?;
     Ok(Base { commit, source: format!("merge base with {name}") })
 }
 
+/// Git would prefer a tag to a branch of the same name, and anyone who can push a branch can push a tag.
+fn tip(repo: &Repo, name: &str) -> Option<String> {
+    let branches = if name.starts_with("origin/") { "refs/remotes" } else { "refs/heads" };
+    repo.commit(&format!("{branches}/{name}")).or_else(|| repo.commit(name))
+}
+
 fn unreachable(repo: &Repo, name: &str, why: &str) -> GitError {
+    if repo.text(&["remote"]).is_ok_and(|remotes| remotes.is_empty()) {
+        return GitError(format!("the base `{name}` {why}, which has no remote to `git fetch` from; name another with --base"));
+    }
     let deepen = if repo.is_shallow { " --unshallow" } else { "" };
     let wanted = match name.strip_prefix("origin/").filter(|branch| *branch != "HEAD") {
         Some(branch) => format!("+refs/heads/{branch}:refs/remotes/origin/{branch}"),

@@ -1,5 +1,6 @@
 //! The repository around a project.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
@@ -40,6 +41,8 @@ impl Repo {
             let mut git = Command::new("git");
             // Without optional locks, git does not rewrite the user's index as it reads.
             git.args(arguments).current_dir(&self.root).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+            // `git replace` could stand any commit in for the base.
+            git.env("GIT_NO_REPLACE_OBJECTS", "1");
             for name in GIT_LOCATION_VARIABLES {
                 git.env_remove(name);
             }
@@ -95,6 +98,32 @@ impl Repo {
             Some((kind == "blob").then(|| after[..size].to_vec()))
         };
         let contents: Option<Vec<_>> = names.iter().map(&mut next).collect();
-        contents.ok_or_else(|| GitError("git cat-file gave output that cannot be read".to_owned()))
+        let mut contents = contents.ok_or_else(|| GitError("git cat-file gave output that cannot be read".to_owned()))?;
+        let mut nested: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (index, path) in paths.iter().enumerate().filter(|(index, _)| contents[*index].is_none()) {
+            let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]).filter(|dir| !dir.ends_with(".."));
+            if let Some(folder) = folders.find(|folder| self.root.join(folder).join(".git").exists()) {
+                nested.entry(folder).or_default().push(index);
+            }
+        }
+        for (folder, indexes) in nested {
+            let Some((submodule, pinned)) = self.submodule(commit, folder) else { continue };
+            let inside: Vec<&str> = indexes.iter().map(|index| &paths[*index][folder.len() + 1..]).collect();
+            indexes.iter().zip(submodule.read_at(&pinned, &inside)?).for_each(|(index, found)| contents[*index] = found);
+        }
+        Ok(contents)
+    }
+
+    /// The repository that is checked out in `folder`.
+    pub(super) fn nested(&self, folder: &str) -> Option<Self> {
+        let root = self.root.join(folder);
+        (root.join(".git").exists() && !root.is_symlink()).then(|| Self { top: root.clone(), root, ..self.clone() })
+    }
+
+    /// The submodule in `folder`, and the commit of it that `commit` pins, if this clone has both.
+    pub(super) fn submodule(&self, commit: &str, folder: &str) -> Option<(Self, String)> {
+        let submodule = self.nested(folder)?;
+        let pinned = self.text(&["rev-parse", "--verify", "--quiet", &format!("{commit}:./{folder}")]).ok()?;
+        submodule.commit(&pinned).map(|pinned| (submodule, pinned))
     }
 }

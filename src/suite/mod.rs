@@ -1,1 +1,10 @@
-//! suite.
+//! The project's own tests: which files they are, and a result for each.
+
+mod files;
+mod inline;
+mod reports;
+mod run;
+mod sections;
+
+pub use files::{Part, TestFiles};
+pub use run::{HOW_TO_REPORT, Ran, explain, notices_early_exit, run};

@@ -1,0 +1,108 @@
+//! The changed files as one suite sees them, and the copies of the project that they can be undone into.
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::git::{Change, ChangedFile, GitError, lacks_base};
+use crate::manifest::Suite;
+use crate::sandbox::Workspace;
+use crate::suite::{Part, TestFiles};
+use crate::yaml::Globs;
+
+/// A changed file. None is a file that is not there.
+pub struct Edit {
+    pub path: String,
+    pub base: Option<Vec<u8>>,
+    pub now: Option<Vec<u8>>,
+    /// What of it belongs to the suite, if the change has touched that.
+    pub part: Option<Part>,
+    /// With the suite's part as the base has it, and the rest as it is now.
+    replayed: Option<Vec<u8>>,
+}
+
+pub struct Edits(Vec<Edit>);
+
+impl Edits {
+    pub fn of(change: &Change, suite: &Suite) -> Result<Self, GitError> {
+        let (files, reports, root) = (TestFiles::of(suite), Globs::new(&suite.junit), &change.repo.root);
+        // The gate's fixtures may hold tests, but not this suite's.
+        let part = |path: &str| files.part(path).filter(|part| *part == Part::RunnerConfig || !path.starts_with(".ratchet/"));
+        let is_by_product = |path: &str| {
+            let is_made = |folder: &str| ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| root.join(folder).join(mark).exists());
+            Change::is_litter(path) || reports.matches(path) || path.ends_with("Cargo.lock") || path.match_indices('/').any(|(end, _)| is_made(&path[..end]))
+        };
+        let hidden = change.hidden(|path| matches!(part(path), Some(Part::Test | Part::RunnerConfig)))?;
+        let listed = change.files.iter().map(|(path, kind)| (path, *kind)).chain(hidden.iter().map(|path| (path, ChangedFile::Added)));
+        let paths: Vec<&str> = listed.filter(|(path, kind)| *kind != ChangedFile::Added || !is_by_product(path)).map(|(path, _)| &**path).collect();
+        let mut edits = Vec::new();
+        for (path, base) in paths.iter().zip(change.at_base(&paths)?) {
+            let full = root.join(path);
+            if full.join(".git").exists() && base.is_none() {
+                // A submodule whose past is not in this clone stays as it is, unless it holds tests.
+                part(path).map_or(Ok(()), |_| Err(lacks_base(path)))?;
+                continue;
+            }
+            let now = std::fs::read(&full).ok().or_else(|| full.symlink_metadata().ok().map(|_| Vec::new()));
+            let replayed = if part(path).is_some() { files.put_back(path, base.as_deref(), now.as_deref()) } else { now.clone() };
+            let is_gone_with_tests = now.is_none() && files.put_back(path, base.as_deref(), Some(b"")).is_some_and(|kept| !kept.is_empty());
+            let part = part(path).filter(|_| replayed != now || is_gone_with_tests);
+            edits.push(Edit { path: (*path).to_owned(), base, now, part, replayed });
+        }
+        Ok(Self(edits))
+    }
+
+    /// The changed files that are tests or runner config, or hold some that has changed.
+    pub fn of_the_suite(&self) -> impl Iterator<Item = &Edit> {
+        self.0.iter().filter(|edit| edit.part.is_some())
+    }
+
+    /// The changed files that hold more than tests or prose.
+    pub fn of_the_product(&self) -> impl Iterator<Item = &Edit> {
+        static PROSE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i)^\.(ratchet|git[^/]*)(/|$)|\.(md|rst|adoc)$|(^|/)(licen[cs]e|readme|changelog)(\.txt)?$").unwrap()
+        });
+        self.0.iter().filter(|edit| edit.replayed != edit.base && !PROSE.is_match(edit.path.as_bytes()))
+    }
+
+    /// Whether the product's edits reach into how tests are built, chosen or ended. This only decides whether to look.
+    pub fn may_drop_tests(&self) -> bool {
+        static BUILD_FILE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i)(makefile|justfile|cargo\.toml|pom\.xml|cmakelists\.txt|\.(mk|gradle|kts|csproj|sln)|go\.(mod|work))$").unwrap()
+        });
+        static WORDS: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?i)test|exit|skip|cfg|\bmod\b|```|go:build|\+build").unwrap());
+        self.of_the_product().any(|edit| {
+            let [old, new] = [&edit.base, &edit.now].map(|bytes| {
+                let lines = bytes.as_deref().unwrap_or_default().split(|byte| *byte == b'\n');
+                lines.filter(|line| WORDS.is_match(line)).map(<[u8]>::trim_ascii).collect::<Vec<_>>()
+            });
+            old != new || BUILD_FILE.is_match(edit.path.as_bytes())
+        })
+    }
+
+    /// Turns a pristine copy of the working tree into the base.
+    pub fn undo_all(&self, copy: &mut Workspace) -> io::Result<()> {
+        write(copy, self.0.iter().map(|edit| (edit, &edit.base)))
+    }
+
+    /// Turns a pristine copy of the working tree into the base's tests over the new code.
+    pub fn undo_tests(&self, copy: &mut Workspace) -> io::Result<()> {
+        write(copy, self.of_the_suite().map(|edit| (edit, &edit.replayed)))
+    }
+}
+
+fn write<'a>(copy: &mut Workspace, files: impl Iterator<Item = (&'a Edit, &'a Option<Vec<u8>>)>) -> io::Result<()> {
+    let mut files: Vec<_> = files.filter(|(edit, content)| edit.now != **content).collect();
+    // What goes makes room for what comes: a file may have replaced a folder.
+    files.sort_by_key(|(_, content)| content.is_some());
+    for (edit, content) in files {
+        copy.write(&edit.path, content.as_deref())?;
+        if content.as_ref().is_some_and(|script| script.starts_with(b"#!")) {
+            std::fs::set_permissions(copy.root().join(&edit.path), PermissionsExt::from_mode(0o755))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Holds the change's tests against the base's: decides which extra runs are needed, and reads their results.
+
+use std::collections::HashSet;
+use std::io;
+
+use super::edits::Edits;
+use super::findings::{self, Weakening};
+use super::lost::{Lost, Place, lost_tests, missing};
+use super::sides::Sides;
+use super::trial::{AtBase, Trial, any_ran};
+use crate::git::{Change, GitError};
+use crate::invariant::Context;
+use crate::manifest::{Invariant, Manifest, Rule, Suite};
+use crate::project::MANIFEST;
+use crate::record::suite::{TestResult, TestStatus};
+use crate::record::{FindingRule, Integrity, InvariantGate};
+use crate::suite::{self, Ran};
+use crate::{interrupt, text};
+
+#[derive(Debug, thiserror::Error)]
+enum Unmeasured {
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error("the base's tests could not be run in a copy of the project: {0}")]
+    Copy(#[from] io::Error),
+}
+
+/// Adds the findings of the active suites, once the invariants are evaluated.
+pub fn compare_tests(integrity: &mut Integrity, manifest: &Manifest, gate: &InvariantGate, context: &Context) {
+    let Ok(Some(change)) = context.standing.change else { return };
+    let mut found = Vec::new();
+    for outcome in gate.outcomes.iter().filter(|_| !interrupt::requested()) {
+        let Some((entry, suite)) = suites(manifest).find(|(entry, _)| *entry.id == outcome.id) else { continue };
+        let Some(results) = outcome.suite.as_ref().filter(|_| !outcome.is_violation()) else {
+            integrity.notes.push(format!("{}: its tests are compared with the base's once they pass.", entry.id));
+            continue;
+        };
+        let mut comparison = Comparison { now: &results.tests, found: Vec::new(), notes: Vec::new() };
+        if let Err(error) = comparison.make(entry, suite, change, context) {
+            integrity.error.get_or_insert(error.to_string());
+        }
+        found.extend(comparison.found);
+        integrity.notes.extend(comparison.notes.iter().map(|note| format!("{}: {note}.", entry.id)));
+    }
+    integrity.findings.extend(findings::group(found).into_iter().filter(|_| !interrupt::requested()));
+}
+
+fn suites(manifest: &Manifest) -> impl Iterator<Item = (&Invariant, &Suite)> {
+    manifest.active().filter_map(|entry| if let Rule::Suite(suite) = &entry.rule { Some((entry, suite)) } else { None })
+}
+
+/// One suite against the base.
+struct Comparison<'a> {
+    now: &'a [TestResult],
+    found: Vec<Weakening>,
+    notes: Vec<String>,
+}
+
+impl Comparison<'_> {
+    fn make(&mut self, entry: &Invariant, suite: &Suite, change: &Change, context: &Context) -> Result<(), Unmeasured> {
+        let old_manifest = Sides::new(change)?.load(MANIFEST, Manifest::parse)?.ok().flatten().unwrap_or_default();
+        // The base says which files are tests and whether to replay them, where it has this suite.
+        let old = suites(&old_manifest).find(|(_, old)| old.test.trim() == suite.test.trim() && old.junit == suite.junit);
+        let suite = old.map_or(suite.clone(), |(_, old)| Suite { replay: old.replay || suite.replay, ..old.clone() });
+        let edits = Edits::of(change, &suite)?;
+        let (tests_changed, product_changed) = (edits.of_the_suite().next().is_some(), edits.of_the_product().next().is_some());
+        let could_have_lost = || {
+            self.now.iter().any(|test| !test.status.counts()) || !suite::notices_early_exit(&suite, &context.project.root) || edits.may_drop_tests()
+        };
+        if !(tests_changed || (product_changed && could_have_lost())) {
+            return Ok(());
+        }
+        let mut trial = Trial::new(&suite, entry.timeout, &edits, change, context);
+        let base = trial.base()?;
+        let replays = suite.replay && tests_changed && product_changed;
+        let replay = if replays { Some(trial.replay()?) } else { None };
+        // The base may not run any more, as when the change drops a dependency. Its tests still can, on the new code.
+        let in_replay = replay.as_ref().and_then(|replay| replay.tests.as_deref().ok()).filter(|tests| any_ran(tests));
+        let Some(expected) = base.tests().or(in_replay) else {
+            self.without_a_base(&base, &edits, old.is_some());
+            return Ok(());
+        };
+        let lost = lost_tests(expected, self.now, &edits);
+        self.found.extend(lost.iter().map(Lost::weakening));
+        // With the product as it was, the run at the base is the replay.
+        let at_base = if let AtBase::Ran(ran) = &base { Some(ran) } else { None };
+        if let Some(replay) = replay.as_ref().or(at_base.filter(|_| suite.replay && !product_changed)) {
+            self.read_replay(replay, expected, &lost, &mut trial)?;
+        }
+        let how = if replays { ", and those were run on the new code" } else { "" };
+        self.notes.push(format!("compared with the base's {}{how}", text::count(expected.len(), "test")));
+        Ok(())
+    }
+
+    fn without_a_base(&mut self, base: &AtBase, edits: &Edits, was_active: bool) {
+        if !was_active && edits.of_the_suite().all(|edit| edit.base.is_none() || edit.part != Some(suite::Part::Test)) {
+            return self.notes.push("no test runs at the base, so there is none to lose".to_owned());
+        }
+        let message = "no test runs at the base, so the change's tests cannot be compared; it may be the repair".to_owned();
+        let detail = if let AtBase::Ran(ran) = base { Some(ran.explanation()) } else { None };
+        let weakening = Weakening::new(FindingRule::BaseUnreadable, &Place::of_the_cause(edits), message);
+        self.found.push(Weakening { detail, state: state_of(edits), ..weakening });
+    }
+
+    /// `base-test-fails`.
+    fn read_replay(&mut self, replay: &Ran, expected: &[TestResult], lost: &[Lost], trial: &mut Trial) -> io::Result<()> {
+        let edits = trial.edits;
+        let mut failures: Vec<&TestResult> = replay.failures().collect();
+        let failed_at_base: HashSet<_> = expected.iter().filter(|test| test.status == TestStatus::Failed).map(TestResult::key).collect();
+        if failures.iter().any(|test| failed_at_base.contains(&test.key())) {
+            let control = trial.control()?;
+            let unfit: HashSet<_> = control.failures().map(TestResult::key).filter(|key| failed_at_base.contains(key)).collect();
+            failures.retain(|test| !unfit.contains(&test.key()));
+            let note = format!("{} cannot pass in a copy of the project, and went unreplayed", text::count(unfit.len(), "test"));
+            self.notes.extend((!unfit.is_empty()).then_some(note));
+        }
+        let fails = |path: &str, message| Weakening::new(FindingRule::BaseTestFails, path, message);
+        for test in &failures {
+            let (place, title) = (Place::of(test, edits), test.title());
+            let before = if failed_at_base.contains(&test.key()) { "failed at the base too" } else { "passed at the base" };
+            let weakening = fails(&place.path, format!("the base's test `{title}` fails on the new code")).at(place.line);
+            let weakening = weakening.sides(format!("{title} {before}"), format!("{title} fails, as the base has it"));
+            self.found.push(Weakening { detail: Some(suite::explain([*test].into_iter())), ..weakening });
+        }
+        let (ending, has_failures) = (replay.output.ending, replay.failures().next().is_some());
+        match &replay.tests {
+            Ok(tests) if replay.is_green() => {
+                let lost: HashSet<_> = lost.iter().map(|lost| lost.test.key()).collect();
+                for (test, _) in missing(expected, tests).into_iter().filter(|(test, _)| !lost.contains(&test.key())) {
+                    let (place, title) = (Place::of(test, edits), test.title());
+                    let weakening = fails(&place.path, format!("the base's test `{title}` does not run on the new code"));
+                    self.found.push(weakening.at(place.line).sides(format!("{title} ran"), format!("{title} does not run, as the base has it")));
+                }
+            }
+            Ok(_) if has_failures && !ending.is_no_answer() => {}
+            tests => {
+                let why = tests.as_ref().err().map(|error| format!(" and {error}")).unwrap_or_default();
+                let weakening = fails(&Place::of_the_cause(edits), "the base's tests do not build or run on the new code".to_owned());
+                let weakening = weakening.sides("they ran", format!("the test command {ending}{why}"));
+                self.found.push(Weakening { detail: Some(replay.output.tail()), state: state_of(edits), ..weakening });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where no test can be named, a sign-off covers the tests as they are now written, and no later edit of them.
+fn state_of(edits: &Edits) -> String {
+    text::digest(edits.of_the_suite().flat_map(|edit| [edit.path.clone().into_bytes(), text::comparable(edit.now.as_deref().unwrap_or_default())]), 16)
+}

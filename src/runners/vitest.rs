@@ -1,0 +1,14 @@
+//! Vitest, whose JSON report has Jest's form.
+
+use std::io;
+
+use super::adapter::{Adapter, without};
+use super::call::PlainCall;
+use super::jest;
+
+pub const ADAPTER: Adapter = Adapter { script, read: jest::read, notices_early_exit: true };
+
+fn script(call: PlainCall, report: &str) -> io::Result<String> {
+    let call = without(call, &["--run"], &["--reporter", "--outputFile", "--outputFile.json"]);
+    Ok(call.script(&[], &["--run", "--reporter=default", "--reporter=json", &format!("--outputFile.json={report}")]))
+}

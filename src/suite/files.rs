@@ -1,0 +1,141 @@
+//! Says which files, and which parts of a file, make up a suite.
+
+use super::{inline, sections};
+use crate::manifest::Suite;
+use crate::text;
+use crate::yaml::{Glob, Globs};
+
+/// Each ecosystem's tests and fixtures, in any folder.
+const TESTS: [&str; 9] = [
+    "{test,tests,spec,specs,e2e,__tests__,__mocks__,__snapshots__,__fixtures__,testdata,test_data,test-data}",
+    "{test_*,*_test,*_tests,tests,test}.{py,rs,rb,c,cc,cpp,sh}",
+    "*_test.go",
+    "*_spec.rb",
+    "*.bats",
+    "*.snap",
+    "*{.,-,_}{test,spec}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}",
+    "{test,tests,test-*}.{js,cjs,mjs,ts,cts,mts}",
+    "*.{Test,Tests}",
+];
+
+/// What decides which tests run and how they are judged. `tests:` does not replace these.
+const RUNNER_CONFIG: [&str; 11] = [
+    "**/conftest.py",
+    "**/{pytest,.pytest}.{ini,toml}",
+    "**/tox.ini",
+    // `python -m pytest` finds these before the real ones.
+    "{pytest,pytest.py,_pytest,pluggy,pluggy.py}",
+    "**/{sitecustomize,usercustomize}.py",
+    "**/{jest,vitest}.{config,setup,workspace}.*",
+    "**/{vite.config,setupTests}.*",
+    "**/.mocharc*",
+    "**/.config/nextest.toml",
+    "**/.cargo/config*",
+    "**/{phpunit.xml,.rspec}",
+];
+
+/// What of a file belongs to the suite.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// All of it: a test or a fixture.
+    Test,
+    /// All of it: the runner's config, a hook, or a script that the command starts.
+    RunnerConfig,
+    /// The runner's section of a file that the product shares.
+    Section,
+    /// The `#[cfg(test)]` and `#[test]` items of a Rust file.
+    Inline,
+}
+
+pub struct TestFiles {
+    tests: Globs,
+    config: Globs,
+    command: Vec<String>,
+    /// The files that the command starts, or loads before the tests.
+    scripts: Vec<String>,
+}
+
+impl TestFiles {
+    pub fn of(suite: &Suite) -> Self {
+        let compile = |patterns: Vec<String>| {
+            let globs: Vec<Glob> = patterns.into_iter().map(|text| text.try_into().expect("a valid glob")).collect();
+            Globs::new(&globs)
+        };
+        let usual = || compile(TESTS.map(|name| format!("**/{name}")).into());
+        let spaced = suite.test.replace([';', '&', '|', '\n', '(', ')'], " ; ").replace(['"', '\''], "");
+        let command: Vec<String> = spaced.split_whitespace().map(str::to_owned).collect();
+        Self {
+            tests: suite.tests.as_ref().map_or_else(usual, Globs::new),
+            config: compile(RUNNER_CONFIG.map(str::to_owned).into()),
+            scripts: scripts(&command),
+            command,
+        }
+    }
+
+    /// What of the file at `path`, from the project root, can belong to the suite.
+    pub fn part(&self, path: &str) -> Option<Part> {
+        if self.config.matches(path) || self.scripts.iter().any(|script| script == path) {
+            Some(Part::RunnerConfig)
+        } else if self.tests.matches(path) {
+            Some(Part::Test)
+        } else if sections::is_shared(path) {
+            Some(Part::Section)
+        } else {
+            path.ends_with(".rs").then_some(Part::Inline)
+        }
+    }
+
+    /// The file as it is `now`, with the suite's part of it as it was at the `base`. None is a file that is not there.
+    /// Where that part has not changed, this is `now` to the byte.
+    pub fn put_back(&self, path: &str, base: Option<&[u8]>, now: Option<&[u8]>) -> Option<Vec<u8>> {
+        let part = self.part(path);
+        if let Some(Part::Test | Part::RunnerConfig) = part {
+            return base.map(<[u8]>::to_vec);
+        }
+        let (old, new) = (text::decode(base.unwrap_or_default()), text::decode(now?));
+        let merged = match part {
+            Some(Part::Section) => sections::put_back(path, &old, &new, &self.command),
+            Some(Part::Inline) => inline::put_back(&old, &new),
+            _ => None,
+        };
+        merged.map(String::into_bytes).or(now.map(<[u8]>::to_vec))
+    }
+}
+
+/// Other words of a command may name the product, which must stay as the change has it.
+fn scripts(command: &[String]) -> Vec<String> {
+    const STARTERS: [&str; 6] = ["bash", "sh", "python", "python3", "node", "source"];
+    const LOADERS: [&str; 7] = ["--require", "-r", "--import", "--config", "-c", "--config-file", "--file"];
+    let mut scripts = Vec::new();
+    let (mut previous, mut at_start) = ("", true);
+    for word in command {
+        match word.split_once('=') {
+            Some((flag, value)) if LOADERS.contains(&flag) => scripts.push(value),
+            Some(_) if at_start => continue,
+            _ if at_start || STARTERS.contains(&previous) || LOADERS.contains(&previous) => scripts.push(word),
+            _ => {}
+        }
+        (previous, at_start) = (word.rsplit('/').next().unwrap_or_default(), word == ";");
+    }
+    scripts.into_iter().map(|path| path.trim_start_matches("$RATCHET_PROJECT_ROOT/").trim_start_matches("./").to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tests_config_and_product_are_told_apart() {
+        let test = "A=1 ./ci/check && cc calc.c && mocha --require=hooks.js".to_owned().try_into().unwrap();
+        let files = TestFiles::of(&Suite { test, tests: None, junit: None, replay: true });
+        for (part, paths) in [
+            (Some(Part::Test), &["tests/data/a.json", "a/b_test.go", "src/a.test.tsx", "test_a.py", "src/a/tests.rs"][..]),
+            (Some(Part::RunnerConfig), &["a/conftest.py", "pytest.py", ".mocharc.yml", "ci/check", "hooks.js"]),
+            (Some(Part::Section), &["package.json", "crates/a/Cargo.toml", "pyproject.toml", "setup.cfg"]),
+            (Some(Part::Inline), &["src/lib.rs", "src/latest.rs"]),
+            (None, &["calc.c", "src/contest.py", "lib/latest.js", "src/pytest.py"]),
+        ] {
+            paths.iter().for_each(|path| assert_eq!(files.part(path), part, "{path}"));
+        }
+    }
+}

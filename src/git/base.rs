@@ -9,7 +9,8 @@ pub fn find_base(repo: &Repo, named: Option<&str>) -> Result<Option<Base>, GitEr
     if let Some(name) = named {
         // A CI checkout has other branches only under the remote's name.
         let remote = repo.commit(name).is_none().then(|| format!("origin/{name}"));
-        return fork_point(repo, remote.as_deref().filter(|remote| tip(repo, remote).is_some()).unwrap_or(name)).map(Some);
+        return fork_point(repo, remote.as_deref().filter(|remote| tip(repo, remote).is_some()).unwrap_or(name))
+            .map(Some);
     }
     let job = Job::detect();
     if let Some(base) = job.as_ref().and_then(|job| job.request_base(repo, repo.head.as_ref()?)) {
@@ -54,7 +55,9 @@ fn tip(repo: &Repo, name: &str) -> Option<String> {
 
 fn unreachable(repo: &Repo, name: &str, why: &str) -> GitError {
     if repo.text(&["remote"]).is_ok_and(|remotes| remotes.is_empty()) {
-        return GitError(format!("the base `{name}` {why}, which has no remote to `git fetch` from; name another with --base"));
+        return GitError(format!(
+            "the base `{name}` {why}, which has no remote to `git fetch` from; name another with --base"
+        ));
     }
     let deepen = if repo.is_shallow { " --unshallow" } else { "" };
     let wanted = match name.strip_prefix("origin/").filter(|branch| *branch != "HEAD") {

@@ -38,7 +38,9 @@ impl Change {
     pub fn written_lines(&self, wanted: impl Fn(&str) -> bool) -> Result<BTreeMap<String, BTreeSet<usize>>, GitError> {
         let extension = |path: &str| path.rsplit_once('.').map(|(_, extension)| extension.to_owned());
         // A submodule's code is another project's to test.
-        let wanted = |path: &str| wanted(path) && path.match_indices('/').all(|(end, _)| self.repo.nested(&path[..end]).is_none());
+        let wanted = |path: &str| {
+            wanted(path) && path.match_indices('/').all(|(end, _)| self.repo.nested(&path[..end]).is_none())
+        };
         let present: Vec<_> =
             self.files.iter().filter(|(path, kind)| **kind != ChangedFile::Deleted && wanted(path)).collect();
         let kinds: BTreeSet<_> =
@@ -64,69 +66,59 @@ impl Change {
 }
 
 fn changed_since(repo: &Repo, commit: &str) -> Result<BTreeMap<String, ChangedFile>, GitError> {
-        let diff = [
-            "diff",
-            "--name-status",
-            "-z",
-            "--no-renames",
-            "--relative",
-            "--ignore-submodules=none",
-            commit,
-            "--",
-        ];
-        let listings = [&diff[..], &["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]];
-        let [tracked, listed] =
-            <[_; 2]>::try_from(crate::parallel::map_all(&listings, |git| repo.fields(git))).expect("two");
-        let mut files = BTreeMap::new();
-        for entry in tracked?.chunks_exact(2) {
-            let kind = match &*entry[0] {
-                "A" => ChangedFile::Added,
-                // Gone from the index only.
-                "D" if repo.root.join(&entry[1]).is_file() => ChangedFile::Edited,
-                "D" => ChangedFile::Deleted,
-                _ => ChangedFile::Edited,
-            };
-            files.insert(entry[1].clone(), kind);
+    let diff = ["diff", "--name-status", "-z", "--no-renames", "--relative", "--ignore-submodules=none", commit, "--"];
+    let listings = [&diff[..], &["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]];
+    let [tracked, listed] =
+        <[_; 2]>::try_from(crate::parallel::map_all(&listings, |git| repo.fields(git))).expect("two");
+    let mut files = BTreeMap::new();
+    for entry in tracked?.chunks_exact(2) {
+        let kind = match &*entry[0] {
+            "A" => ChangedFile::Added,
+            // Gone from the index only.
+            "D" if repo.root.join(&entry[1]).is_file() => ChangedFile::Edited,
+            "D" => ChangedFile::Deleted,
+            _ => ChangedFile::Edited,
+        };
+        files.insert(entry[1].clone(), kind);
+    }
+    let listed = listed?;
+    let mut unwatched = Vec::new();
+    for (flag, path) in listed.iter().filter_map(|entry| entry.split_once(' ')) {
+        match flag {
+            "?" => _ = files.entry(path.to_owned()).or_insert(ChangedFile::Added),
+            "h" | "s" | "S" if !files.contains_key(path) => unwatched.push((path, flag != "h")),
+            _ => {}
         }
-        let listed = listed?;
-        let mut unwatched = Vec::new();
-        for (flag, path) in listed.iter().filter_map(|entry| entry.split_once(' ')) {
-            match flag {
-                "?" => _ = files.entry(path.to_owned()).or_insert(ChangedFile::Added),
-                "h" | "s" | "S" if !files.contains_key(path) => unwatched.push((path, flag != "h")),
-                _ => {}
+    }
+    // `git diff` trusts the assume-unchanged and skip-worktree bits, with which an edit could be hidden.
+    unwatched.retain(|(path, sparse)| !sparse || repo.root.join(path).exists());
+    let paths: Vec<&str> = unwatched.iter().map(|(path, _)| *path).collect();
+    for (path, before) in paths.iter().zip(repo.read_at(commit, &paths)?) {
+        let full = repo.root.join(path);
+        let link = std::fs::read_link(&full).map(|target| target.into_os_string().into_encoded_bytes());
+        match link.or_else(|_| std::fs::read(&full)).ok() {
+            now if now == before => {}
+            _ if before.is_none() => _ = files.insert((*path).to_owned(), ChangedFile::Added),
+            now => _ = files.insert((*path).to_owned(), now.map_or(ChangedFile::Deleted, |_| ChangedFile::Edited)),
+        }
+    }
+    // Git names only the folder of a repository inside this one. One whose past is not in this clone stays so.
+    let folders: Vec<_> =
+        files.iter().filter_map(|(path, kind)| Some((path.clone(), *kind, repo.nested(path)?))).collect();
+    for (path, kind, nested) in folders {
+        let folder = path.trim_end_matches('/');
+        let inside = match repo.submodule(commit, folder) {
+            Some((submodule, pinned)) => changed_since(&submodule, &pinned)?,
+            None if kind == ChangedFile::Added => {
+                let all = nested.fields(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+                all.into_iter().map(|path| (path, kind)).collect()
             }
-        }
-        // `git diff` trusts the assume-unchanged and skip-worktree bits, with which an edit could be hidden.
-        unwatched.retain(|(path, sparse)| !sparse || repo.root.join(path).exists());
-        let paths: Vec<&str> = unwatched.iter().map(|(path, _)| *path).collect();
-        for (path, before) in paths.iter().zip(repo.read_at(commit, &paths)?) {
-            let full = repo.root.join(path);
-            let link = std::fs::read_link(&full).map(|target| target.into_os_string().into_encoded_bytes());
-            match link.or_else(|_| std::fs::read(&full)).ok() {
-                now if now == before => {}
-                _ if before.is_none() => drop(files.insert((*path).to_owned(), ChangedFile::Added)),
-                now => {
-                    drop(files.insert((*path).to_owned(), now.map_or(ChangedFile::Deleted, |_| ChangedFile::Edited)))
-                }
-            }
-        }
-        // Git names only the folder of a repository inside this one. One whose past is not in this clone stays so.
-        let folders: Vec<_> = files.iter().filter_map(|(path, kind)| Some((path.clone(), *kind, repo.nested(path)?))).collect();
-        for (path, kind, nested) in folders {
-            let folder = path.trim_end_matches('/');
-            let inside = match repo.submodule(commit, folder) {
-                Some((submodule, pinned)) => changed_since(&submodule, &pinned)?,
-                None if kind == ChangedFile::Added => {
-                    let all = nested.fields(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
-                    all.into_iter().map(|path| (path, kind)).collect()
-                }
-                None => continue,
-            };
-            files.remove(&path);
-            files.extend(inside.into_iter().map(|(path, kind)| (format!("{folder}/{path}"), kind)));
-        }
-        Ok(files)
+            None => continue,
+        };
+        files.remove(&path);
+        files.extend(inside.into_iter().map(|(path, kind)| (format!("{folder}/{path}"), kind)));
+    }
+    Ok(files)
 }
 
 /// The candidate that has most of the lines of `text`, if one has over half.

@@ -16,11 +16,15 @@ impl Change {
     /// The `wanted` files and folders that git ignores by a rule which the base did not have: a new line in a
     /// `.gitignore`, or one in `.git/info/exclude`.
     pub fn hidden(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<String>, GitError> {
-        let ignored = self.repo.fields(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
+        let ignored =
+            self.repo.fields(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
         // A folder is listed before its files when no rule names it, but all of them are ignored.
-        let holds_the_next = |at: usize, path: &str| path.ends_with('/') && ignored.get(at + 1).is_some_and(|next| next.starts_with(path));
+        let holds_the_next = |at: usize, path: &str| {
+            path.ends_with('/') && ignored.get(at + 1).is_some_and(|next| next.starts_with(path))
+        };
         let paths = ignored.iter().enumerate().filter(|(at, path)| !holds_the_next(*at, path));
-        let paths = paths.map(|(_, path)| path.trim_end_matches('/')).filter(|path| !Self::is_litter(path) && wanted(path));
+        let paths =
+            paths.map(|(_, path)| path.trim_end_matches('/')).filter(|path| !Self::is_litter(path) && wanted(path));
         let input: String = paths.map(|path| format!("./{path}\0")).collect();
         if input.is_empty() {
             return Ok(Vec::new());
@@ -29,8 +33,11 @@ impl Change {
         let output = String::from_utf8_lossy(&output);
         let fields: Vec<&str> = output.split_terminator('\0').collect();
         let (reasons, _) = fields.as_chunks::<4>();
-        let is_tracked_kind = |source: &str| source.ends_with(".gitignore") && !source.starts_with(['/', '~']) && !source.starts_with("..");
-        let sources: Vec<&str> = reasons.iter().map(|[source, ..]| if is_tracked_kind(source) { source } else { ".git" }).collect();
+        let is_tracked_kind = |source: &str| {
+            source.ends_with(".gitignore") && !source.starts_with(['/', '~']) && !source.starts_with("..")
+        };
+        let sources: Vec<&str> =
+            reasons.iter().map(|[source, ..]| if is_tracked_kind(source) { source } else { ".git" }).collect();
         let rules = Repo { root: self.repo.top.clone(), ..self.repo.clone() }.read_at(&self.base.commit, &sources)?;
         let is_new = |pattern: &str, rules: &Option<Vec<u8>>| {
             !crate::text::decode(rules.as_deref().unwrap_or_default()).lines().any(|line| line.trim() == pattern.trim())

@@ -29,9 +29,13 @@ impl Repo {
             }
         }
         for (link, target) in links.iter().zip(self.read_at(commit, &links)?).filter(|_| depth > 0) {
-            let Some(target) = self.resolve(link, &String::from_utf8_lossy(&target.unwrap_or_default())) else { continue };
+            let Some(target) = self.resolve(link, &String::from_utf8_lossy(&target.unwrap_or_default())) else {
+                continue;
+            };
             let reached = self.walk(commit, &target, depth - 1)?.into_iter();
-            files.extend(reached.filter_map(|(file, real)| Some((format!("{link}{}", file.strip_prefix(&target)?), real))));
+            files.extend(
+                reached.filter_map(|(file, real)| Some((format!("{link}{}", file.strip_prefix(&target)?), real))),
+            );
         }
         Ok(files)
     }

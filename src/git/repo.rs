@@ -98,7 +98,8 @@ impl Repo {
             Some((kind == "blob").then(|| after[..size].to_vec()))
         };
         let contents: Option<Vec<_>> = names.iter().map(&mut next).collect();
-        let mut contents = contents.ok_or_else(|| GitError("git cat-file gave output that cannot be read".to_owned()))?;
+        let mut contents =
+            contents.ok_or_else(|| GitError("git cat-file gave output that cannot be read".to_owned()))?;
         let mut nested: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (index, path) in paths.iter().enumerate().filter(|(index, _)| contents[*index].is_none()) {
             let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]).filter(|dir| !dir.ends_with(".."));
@@ -109,7 +110,10 @@ impl Repo {
         for (folder, indexes) in nested {
             let Some((submodule, pinned)) = self.submodule(commit, folder) else { continue };
             let inside: Vec<&str> = indexes.iter().map(|index| &paths[*index][folder.len() + 1..]).collect();
-            indexes.iter().zip(submodule.read_at(&pinned, &inside)?).for_each(|(index, found)| contents[*index] = found);
+            indexes
+                .iter()
+                .zip(submodule.read_at(&pinned, &inside)?)
+                .for_each(|(index, found)| contents[*index] = found);
         }
         Ok(contents)
     }

@@ -2,12 +2,35 @@
 
 use std::path::Path;
 
+use super::adoption::Adoption;
+
 const TEST_FOLDERS: [&str; 4] = ["test", "tests", "spec", "__tests__"];
+
+const INERT_MUTATION: &str = "  # Seeds small faults, each of which must make the tests fail.
+  - id: mutants-are-killed
+    kind: mutation
+    active: false
+    test: <your test command>
+    budget: 5
+    threshold: 3
+";
+
+const INERT_SUITE: &str = "  # The project's own tests must pass, and a change may not weaken them.
+  - id: tests-not-weakened
+    kind: suite
+    active: false
+    test: <your test command>
+";
 
 /// Only `spec-not-weakened` is active: it is the one invariant that holds in any project.
 pub fn default_manifest(root: &Path) -> String {
+    manifest(root, None)
+}
+
+/// The default manifest, with the entries of `adoption` in the place of the inert ones.
+pub fn manifest(root: &Path, adoption: Option<&Adoption>) -> String {
     let tests = TEST_FOLDERS.into_iter().find(|name| root.join(name).is_dir());
-    let needing_tests = format!(
+    let exist = format!(
         "  # A command that must pass.
   - id: tests-still-exist
     kind: deterministic
@@ -15,18 +38,13 @@ pub fn default_manifest(root: &Path) -> String {
     check:
       run: test -d {}
       pass: exit-zero
-
-  # Seeds small faults, each of which must make the tests fail.
-  - id: mutants-are-killed
-    kind: mutation
-    active: false
-    test: <your test command>
-    budget: 5
-    threshold: 3
 ",
         tests.unwrap_or("<your test folder>")
     );
-    let needing_tests = if tests.is_some() { needing_tests } else { commented_out(&needing_tests) };
+    let needing_tests = |entry: &str| if tests.is_some() { entry.to_owned() } else { commented_out(entry) };
+    let exist = needing_tests(&exist);
+    let entries =
+        adoption.map_or_else(|| format!("{}\n{INERT_SUITE}", needing_tests(INERT_MUTATION)), Adoption::entries);
     format!(
         "# What every run must uphold. Only entries with `active: true` are enforced.
 invariants:
@@ -36,13 +54,8 @@ invariants:
     active: true
     measure: scenario-count
 
-{needing_tests}
-  # The project's own tests must pass, and a change may not weaken them.
-  - id: tests-not-weakened
-    kind: suite
-    active: false
-    test: <your test command>
-
+{exist}
+{entries}
   # Output that must equal a checked-in file, which `ratchet eval golden` writes.
   # - id: public-api-unchanged
   #   kind: snapshot

@@ -12,7 +12,12 @@ use crate::store::baseline;
 use crate::text;
 
 /// `manifests` are the base's and the change's.
-pub fn compare(project: &Project, sides: &Sides, manifests: [&Manifest; 2], pairs: &[Pair]) -> Result<Vec<Weakening>, GitError> {
+pub fn compare(
+    project: &Project,
+    sides: &Sides,
+    manifests: [&Manifest; 2],
+    pairs: &[Pair],
+) -> Result<Vec<Weakening>, GitError> {
     let lowered = |message: String| Weakening::new(FindingRule::BaselineLowered, BASELINE, message);
     let old = match sides.load(BASELINE, |source| baseline::parse(project, &source))? {
         Ok(old) => old.map(|stored| stored.baseline),
@@ -22,7 +27,9 @@ pub fn compare(project: &Project, sides: &Sides, manifests: [&Manifest; 2], pair
         Ok(Some(stored)) => stored.baseline,
         _ if old.is_none() => return Ok(Vec::new()),
         Ok(None) => return Ok(vec![lowered("the baseline is gone".to_owned()).sides("a baseline", "(no such file)")]),
-        Err(error) => return Ok(vec![lowered("the baseline cannot be read".to_owned()).sides("a baseline", error.to_string())]),
+        Err(error) => {
+            return Ok(vec![lowered("the baseline cannot be read".to_owned()).sides("a baseline", error.to_string())]);
+        }
     };
     let old = follow_renames(old.unwrap_or_default(), pairs);
     // The first survivors of an invariant are its starting point. A new name does not make it a new invariant.
@@ -43,7 +50,10 @@ pub fn compare(project: &Project, sides: &Sides, manifests: [&Manifest; 2], pair
             format!("{key}: {}", entry.map_or("(no entry)".to_owned(), ToString::to_string))
         };
         let line = (position == 0).then(|| source.lines().position(|line| line.contains(&format!("\"{key}\""))));
-        Weakening { state: String::new(), ..lowered(message).at(line.flatten().map(|index| index + 1)).sides(entry(&old), entry(&new)) }
+        Weakening {
+            state: String::new(),
+            ..lowered(message).at(line.flatten().map(|index| index + 1)).sides(entry(&old), entry(&new))
+        }
     };
     Ok(losses.into_iter().enumerate().map(weakening).collect())
 }

@@ -17,7 +17,13 @@ use crate::record::FindingRule;
 use crate::text;
 
 /// `added` are the change's new files.
-pub fn compare(sides: &Sides, cases: &Cases, pairs: &[Pair], config: &Config, added: &[&str]) -> Result<Vec<Weakening>, GitError> {
+pub fn compare(
+    sides: &Sides,
+    cases: &Cases,
+    pairs: &[Pair],
+    config: &Config,
+    added: &[&str],
+) -> Result<Vec<Weakening>, GitError> {
     let mut found = Vec::new();
     // For a fixture and the one that stands for it, whether they differ.
     let mut differs: HashMap<(&str, &str), bool> = HashMap::new();
@@ -46,7 +52,8 @@ pub fn compare(sides: &Sides, cases: &Cases, pairs: &[Pair], config: &Config, ad
             let path = if path.is_empty() { format!(".ratchet/{}", new_case.source) } else { path.to_owned() };
             let how = if new.is_some() { "is judged another way" } else { "is no longer bound" };
             let message = format!("case {} {how}", new_case.id);
-            found.extend(keys.weakening(FindingRule::BindingChanged, &path, &new_case.id, &message).map(|w| w.at(line)));
+            found
+                .extend(keys.weakening(FindingRule::BindingChanged, &path, &new_case.id, &message).map(|w| w.at(line)));
         }
     }
     Ok(found)
@@ -59,15 +66,21 @@ fn loosened(keys: &mut Keys, old: &Binding, new: &Binding, config: &Config) {
         (Judge::LlmJudge(old), Judge::LlmJudge(new)) => {
             keys.same("success", [old, new].map(|judged| Some(&*judged.success)));
             // A first rubric replaces the scenario's Then steps.
-            let asks_as_much = old.rubric.is_empty() == new.rubric.is_empty() && old.rubric.iter().all(|clause| new.rubric.contains(clause));
-            keys.check("rubric", asks_as_much, [old, new], |e| format!("{:?}", e.rubric.iter().map(|c| &**c).collect::<Vec<_>>()));
+            let asks_as_much = old.rubric.is_empty() == new.rubric.is_empty()
+                && old.rubric.iter().all(|clause| new.rubric.contains(clause));
+            keys.check("rubric", asks_as_much, [old, new], |e| {
+                format!("{:?}", e.rubric.iter().map(|c| &**c).collect::<Vec<_>>())
+            });
             let juries = [old, new].map(|judged| judged.jury.resolve(&config.jury));
             keys.check("jury", !is_smaller(juries[1], juries[0]), juries, describe_jury);
         }
         (Judge::Web(old), Judge::Web(new)) => {
             keys.same("start", [old, new].map(|web| Some(&*web.start)));
             keys.same("spec", [old, new].map(|web| Some(&*web.spec)));
-            keys.same("readiness", [old, new].map(|web| web.readiness.url.as_deref().or(web.readiness.command.as_deref())));
+            keys.same(
+                "readiness",
+                [old, new].map(|web| web.readiness.url.as_deref().or(web.readiness.command.as_deref())),
+            );
         }
         _ => keys.check("kind", false, [old, new], |binding| text::name(&binding.kind())),
     }
@@ -84,7 +97,8 @@ fn fixture_changes(sides: &Sides, old: &str, new: &str, added: &[&str]) -> Resul
     }
     let others = added.iter().copied().chain(sides.base_files(&to).filter(|_| old != new));
     inside.extend(others.filter_map(|path| path.strip_prefix(&to)).filter(|rest| rest.starts_with('/')));
-    let paths: Vec<(String, String)> = inside.iter().map(|rest| (format!("{from}{rest}"), format!("{to}{rest}"))).collect();
+    let paths: Vec<(String, String)> =
+        inside.iter().map(|rest| (format!("{from}{rest}"), format!("{to}{rest}"))).collect();
     let noun = format!("in the fixture `{old}`, which existing cases use,");
     let mut changes = files::changes(sides, FindingRule::FixtureChanged, &paths, &noun)?;
     if changes.len() > 1 {

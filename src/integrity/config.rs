@@ -59,8 +59,14 @@ pub fn compare(sides: &Sides, old: &Config, new: &Config, used_an_agent: bool) -
         weakened("agent", "another agent judges cases and seeds faults".to_owned(), before, after);
     }
     for glob in old.protect.iter().filter(|glob| !new.protect.contains(glob)) {
-        let [before, after] = [old, new].map(|config| config.protect.iter().map(|glob| glob.as_str()).collect::<Vec<_>>());
-        weakened("protect", format!("`{}` is no longer protected", glob.as_str()), format!("{before:?}"), format!("{after:?}"));
+        let [before, after] =
+            [old, new].map(|config| config.protect.iter().map(|glob| glob.as_str()).collect::<Vec<_>>());
+        weakened(
+            "protect",
+            format!("`{}` is no longer protected", glob.as_str()),
+            format!("{before:?}"),
+            format!("{after:?}"),
+        );
     }
     found
 }

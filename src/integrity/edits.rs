@@ -29,14 +29,26 @@ impl Edits {
     pub fn of(change: &Change, suite: &Suite) -> Result<Self, GitError> {
         let (files, reports, root) = (TestFiles::of(suite), Globs::new(&suite.junit), &change.repo.root);
         // The gate's fixtures may hold tests, but not this suite's.
-        let part = |path: &str| files.part(path).filter(|part| *part == Part::RunnerConfig || !path.starts_with(".ratchet/"));
+        let part =
+            |path: &str| files.part(path).filter(|part| *part == Part::RunnerConfig || !path.starts_with(".ratchet/"));
         let is_by_product = |path: &str| {
-            let is_made = |folder: &str| ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| root.join(folder).join(mark).exists());
-            Change::is_litter(path) || reports.matches(path) || path.ends_with("Cargo.lock") || path.match_indices('/').any(|(end, _)| is_made(&path[..end]))
+            let is_made =
+                |folder: &str| ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| root.join(folder).join(mark).exists());
+            Change::is_litter(path)
+                || reports.matches(path)
+                || path.ends_with("Cargo.lock")
+                || path.match_indices('/').any(|(end, _)| is_made(&path[..end]))
         };
         let hidden = change.hidden(|path| matches!(part(path), Some(Part::Test | Part::RunnerConfig)))?;
-        let listed = change.files.iter().map(|(path, kind)| (path, *kind)).chain(hidden.iter().map(|path| (path, ChangedFile::Added)));
-        let paths: Vec<&str> = listed.filter(|(path, kind)| *kind != ChangedFile::Added || !is_by_product(path)).map(|(path, _)| &**path).collect();
+        let listed = change
+            .files
+            .iter()
+            .map(|(path, kind)| (path, *kind))
+            .chain(hidden.iter().map(|path| (path, ChangedFile::Added)));
+        let paths: Vec<&str> = listed
+            .filter(|(path, kind)| *kind != ChangedFile::Added || !is_by_product(path))
+            .map(|(path, _)| &**path)
+            .collect();
         let mut edits = Vec::new();
         for (path, base) in paths.iter().zip(change.at_base(&paths)?) {
             let full = root.join(path);
@@ -46,8 +58,10 @@ impl Edits {
                 continue;
             }
             let now = std::fs::read(&full).ok().or_else(|| full.symlink_metadata().ok().map(|_| Vec::new()));
-            let replayed = if part(path).is_some() { files.put_back(path, base.as_deref(), now.as_deref()) } else { now.clone() };
-            let is_gone_with_tests = now.is_none() && files.put_back(path, base.as_deref(), Some(b"")).is_some_and(|kept| !kept.is_empty());
+            let replayed =
+                if part(path).is_some() { files.put_back(path, base.as_deref(), now.as_deref()) } else { now.clone() };
+            let is_gone_with_tests =
+                now.is_none() && files.put_back(path, base.as_deref(), Some(b"")).is_some_and(|kept| !kept.is_empty());
             let part = part(path).filter(|_| replayed != now || is_gone_with_tests);
             edits.push(Edit { path: (*path).to_owned(), base, now, part, replayed });
         }
@@ -59,12 +73,18 @@ impl Edits {
         self.0.iter().filter(|edit| edit.part.is_some())
     }
 
-    /// The changed files that hold more than tests or prose.
+    /// The changed files that hold more than tests, the gate's and git's own aside.
     pub fn of_the_product(&self) -> impl Iterator<Item = &Edit> {
+        let is_ours = |path: &str| path.starts_with(".ratchet/") || path.starts_with(".git");
+        self.0.iter().filter(move |edit| edit.replayed != edit.base && !is_ours(&edit.path))
+    }
+
+    /// Those of the product that are not prose.
+    pub fn of_the_code(&self) -> impl Iterator<Item = &Edit> {
         static PROSE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i)^\.(ratchet|git[^/]*)(/|$)|\.(md|rst|adoc)$|(^|/)(licen[cs]e|readme|changelog)(\.txt)?$").unwrap()
+            Regex::new(r"(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|readme|changelog|notes)(\.txt)?$").unwrap()
         });
-        self.0.iter().filter(|edit| edit.replayed != edit.base && !PROSE.is_match(edit.path.as_bytes()))
+        self.of_the_product().filter(|edit| !PROSE.is_match(edit.path.as_bytes()))
     }
 
     /// Whether the product's edits reach into how tests are built, chosen or ended. This only decides whether to look.
@@ -74,7 +94,7 @@ impl Edits {
         });
         static WORDS: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?i)test|exit|skip|cfg|\bmod\b|```|go:build|\+build").unwrap());
-        self.of_the_product().any(|edit| {
+        self.of_the_code().any(|edit| {
             let [old, new] = [&edit.base, &edit.now].map(|bytes| {
                 let lines = bytes.as_deref().unwrap_or_default().split(|byte| *byte == b'\n');
                 lines.filter(|line| WORDS.is_match(line)).map(<[u8]>::trim_ascii).collect::<Vec<_>>()

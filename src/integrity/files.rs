@@ -19,14 +19,21 @@ pub fn goldens(sides: &Sides, old: &Manifest, new: &Manifest) -> Result<Vec<Weak
     let mut found = Vec::new();
     let from_root = |path: &str| sides.change.repo.tracked_name(&sides.change.repo.root.join(path));
     for entry in old.active() {
-        let (Rule::Snapshot(before), Some(Rule::Snapshot(after))) = (&entry.rule, successor(entry, new).map(|now| &now.rule)) else {
+        let (Rule::Snapshot(before), Some(Rule::Snapshot(after))) =
+            (&entry.rule, successor(entry, new).map(|now| &now.rule))
+        else {
             continue;
         };
         let Some(from) = from_root(&before.golden) else { continue };
         let to = from_root(&after.golden).unwrap_or_else(|| after.golden.to_string());
         // A first golden is an added check.
         if (from != to || sides.touched(&from)) && sides.before(&[&from])?[0].is_some() {
-            found.extend(changes(sides, FindingRule::GoldenChanged, &[(from, to)], &format!("the golden of `{}`,", entry.id))?);
+            found.extend(changes(
+                sides,
+                FindingRule::GoldenChanged,
+                &[(from, to)],
+                &format!("the golden of `{}`,", entry.id),
+            )?);
         }
     }
     Ok(found)
@@ -42,7 +49,12 @@ pub fn protected(sides: &Sides, base: &Config, added: &[&str]) -> Result<Vec<Wea
 }
 
 /// A weakening for each file of the base that differs from its present counterpart. `role` says why it matters.
-pub fn changes(sides: &Sides, rule: FindingRule, paths: &[(String, String)], role: &str) -> Result<Vec<Weakening>, GitError> {
+pub fn changes(
+    sides: &Sides,
+    rule: FindingRule,
+    paths: &[(String, String)],
+    role: &str,
+) -> Result<Vec<Weakening>, GitError> {
     let before = sides.before(&paths.iter().map(|(old, _)| old.as_str()).collect::<Vec<_>>())?;
     let compare = |((old_path, path), before): (&(String, String), Option<Vec<u8>>)| {
         let is_folder = sides.change.repo.root.join(path).is_dir();
@@ -54,7 +66,8 @@ pub fn changes(sides: &Sides, rule: FindingRule, paths: &[(String, String)], rol
             (_, None) => "is gone",
             _ => "is edited",
         };
-        let weakening = Weakening::new(rule, path, format!("{}, {role} {what}", if new.is_some() { path } else { old_path }));
+        let weakening =
+            Weakening::new(rule, path, format!("{}, {role} {what}", if new.is_some() { path } else { old_path }));
         let (line, [before, after]) = excerpts([old.as_deref(), new.as_deref()]);
         Some(Weakening { state: text::digest(&new, 16), ..weakening.at(line).sides(before, after) })
     };
@@ -73,7 +86,10 @@ fn excerpts(sides: [Option<&[u8]>; 2]) -> (Option<usize>, [String; 2]) {
         Some(_) if lines.is_empty() => "(no such lines)".to_owned(),
         Some(_) => {
             let shown = lines.iter().take(SHOWN).map(|line| text::head(&line.to_str_lossy(), 200).to_owned());
-            shown.chain((lines.len() > SHOWN).then(|| format!("({} more lines)", lines.len() - SHOWN))).collect::<Vec<_>>().join("\n")
+            shown
+                .chain((lines.len() > SHOWN).then(|| format!("({} more lines)", lines.len() - SHOWN)))
+                .collect::<Vec<_>>()
+                .join("\n")
         }
     };
     let before = show(sides[0], edits.iter().flat_map(|edit| &old[edit.old_range()]).copied().collect());

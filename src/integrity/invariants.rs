@@ -1,7 +1,8 @@
 //! `invariant-weakened`.
 
 use super::findings::Weakening;
-use crate::manifest::{Invariant, Manifest, Monotonic, Mutation, MutationScope, Rule, Suite, Survivors};
+use crate::condition::Pattern;
+use crate::manifest::{Check, Invariant, Manifest, Monotonic, Mutation, MutationScope, Rule, Suite, Survivors};
 use crate::project::MANIFEST;
 use crate::record::FindingRule;
 use crate::text;
@@ -57,11 +58,18 @@ pub fn compare(old: &Manifest, new: &Manifest) -> Vec<Weakening> {
         let id = &entry.id;
         let said = |what: &str| format!("invariant `{id}` {what}");
         let weakening = match successor(entry, new) {
-            Some(now) => loosened(&entry.rule, &now.rule).weakening(rule, MANIFEST, id, &said("checks less, or something else"))?,
+            Some(now) => loosened(&entry.rule, &now.rule).weakening(
+                rule,
+                MANIFEST,
+                id,
+                &said("checks less, or something else"),
+            )?,
             None if new.invariants.iter().any(|other| other.id == *id) => {
-                Weakening::new(rule, MANIFEST, said("is no longer active")).sides(format!("{id}\n  active: true"), format!("{id}\n  active: false"))
+                Weakening::new(rule, MANIFEST, said("is no longer active"))
+                    .sides(format!("{id}\n  active: true"), format!("{id}\n  active: false"))
             }
-            None => Weakening::new(rule, MANIFEST, said("is gone")).sides(format!("{id}\n  {}", gist(&entry.rule)), format!("{id}\n  (gone)")),
+            None => Weakening::new(rule, MANIFEST, said("is gone"))
+                .sides(format!("{id}\n  {}", gist(&entry.rule)), format!("{id}\n  (gone)")),
         };
         Some(weakening.at(new.line_of(id)))
     };
@@ -85,7 +93,9 @@ fn loosened(old: &Rule, new: &Rule) -> Keys {
         (Rule::Deterministic(old), Rule::Deterministic(new)) => keys.scripted(&old.check, &new.check),
         (Rule::Monotonic(old), Rule::Monotonic(new)) => keys.monotonic(old, new),
         // A golden may move. What it holds is for `golden-changed`.
-        (Rule::Snapshot(old), Rule::Snapshot(new)) => keys.same("produce.run", [old, new].map(|e| Some(&*e.produce.run))),
+        (Rule::Snapshot(old), Rule::Snapshot(new)) => {
+            keys.same("produce.run", [old, new].map(|e| Some(&*e.produce.run)))
+        }
         (Rule::Mutation(old), Rule::Mutation(new)) => keys.mutation(old, new),
         (Rule::Suite(old), Rule::Suite(new)) => keys.suite(old, new),
         _ => keys.check("kind", false, [old, new], gist),
@@ -102,7 +112,7 @@ fn globs(list: &[Glob]) -> String {
 }
 
 impl Keys {
-    pub fn scripted(&mut self, old: &crate::manifest::Check, new: &crate::manifest::Check) {
+    pub fn scripted(&mut self, old: &Check, new: &Check) {
         self.same("check.run", [old, new].map(|check| Some(&*check.run)));
         self.check("check.pass", new.pass.implies(&old.pass), [old, new], |check| check.pass.canonical());
     }
@@ -116,13 +126,28 @@ impl Keys {
         self.check("direction", new.direction == *direction, both, |e| text::name(&e.direction));
         self.check("tolerance", new.tolerance <= *tolerance, both, |e| e.tolerance.to_string());
         if let (Some(old), Some(new)) = (produce, &new.produce) {
-            self.same("produce.match", [old, new].map(|e| e.pattern.as_ref().map(|pattern| pattern.as_str())));
+            self.check("produce.match", old.pattern == new.pattern, [old, new], |e| match &e.pattern {
+                Some(Pattern::Linear(source) | Pattern::Backtracking(source)) => source.clone(),
+                None => "(none)".to_owned(),
+            });
             self.check("produce.exit", within(&new.exit, &old.exit), [old, new], |e| format!("{:?}", e.exit));
         }
     }
 
     fn mutation(&mut self, old: &Mutation, new: &Mutation) {
-        let Mutation { test: _, build: _, budget, threshold, seeder, scope, include, exclude, survivors, allow, accelerate: _ } = old;
+        let Mutation {
+            test: _,
+            build: _,
+            budget,
+            threshold,
+            seeder,
+            scope,
+            include,
+            exclude,
+            survivors,
+            allow,
+            accelerate: _,
+        } = old;
         let both = [old, new];
         let word = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
         self.same("test", both.map(|e| Some(&*e.test)));
@@ -134,9 +159,13 @@ impl Keys {
         let includes_as_much = new.include.is_empty() || (!include.is_empty() && within(include, &new.include));
         self.check("include", includes_as_much, both, |e| globs(&e.include));
         self.check("exclude", within(&new.exclude, exclude), both, |e| globs(&e.exclude));
-        self.check("survivors", new.survivors == *survivors || new.survivors == Survivors::None, both, |e| word(&e.survivors));
+        self.check("survivors", new.survivors == *survivors || new.survivors == Survivors::None, both, |e| {
+            word(&e.survivors)
+        });
         let allows_no_more = new.allow.iter().all(|one| allow.iter().any(|old| old.id == one.id));
-        self.check("allow", allows_no_more, both, |e| format!("{:?}", e.allow.iter().map(|one| &*one.id).collect::<Vec<_>>()));
+        self.check("allow", allows_no_more, both, |e| {
+            format!("{:?}", e.allow.iter().map(|one| &*one.id).collect::<Vec<_>>())
+        });
     }
 
     fn suite(&mut self, old: &Suite, new: &Suite) {

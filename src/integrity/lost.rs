@@ -39,8 +39,11 @@ pub fn missing<'a>(base: &'a [TestResult], now: &[TestResult]) -> Vec<(&'a TestR
     now.iter().for_each(|test| statuses.entry(test.key()).or_default().push(test.status));
     statuses.values_mut().for_each(|list| list.sort_by_key(|status| status.counts()));
     let live_suites: HashSet<&str> = now.iter().filter(|test| test.status.counts()).map(|test| &*test.suite).collect();
-    let live_files: HashSet<&str> = now.iter().filter(|test| test.status.counts()).filter_map(|test| test.file.as_deref()).collect();
-    let lives_on = |whole: &TestResult| live_suites.contains(&*whole.suite) || whole.file.as_deref().is_some_and(|file| live_files.contains(file));
+    let live_files: HashSet<&str> =
+        now.iter().filter(|test| test.status.counts()).filter_map(|test| test.file.as_deref()).collect();
+    let lives_on = |whole: &TestResult| {
+        live_suites.contains(&*whole.suite) || whole.file.as_deref().is_some_and(|file| live_files.contains(file))
+    };
     let counted = base.iter().filter(|test| test.status.counts() && !(test.name.is_empty() && lives_on(test)));
     let fates = counted.map(|test| (test, statuses.get_mut(&test.key()).and_then(Vec::pop)));
     fates.filter(|(_, status)| !status.is_some_and(TestStatus::counts)).collect()
@@ -53,7 +56,9 @@ pub fn lost_tests<'a>(base: &'a [TestResult], now: &[TestResult], edits: &Edits)
         let fate = match status {
             Some(TestStatus::ExpectedToFail) => Fate::ExpectedToFail,
             Some(_) => Fate::Skipped,
-            None if !place.is_edited || (place.line.is_some() && !still_run.contains(written_name(test))) => Fate::Deselected,
+            None if !place.is_edited || (place.line.is_some() && !still_run.contains(written_name(test))) => {
+                Fate::Deselected
+            }
             None => Fate::Gone,
         };
         Lost { test, fate, place }
@@ -90,7 +95,11 @@ impl Place {
         };
         match holder {
             Some(edit) => Self { path: edit.path.clone(), line: line_in(&edit.now), is_edited: true },
-            None => Self { path: test.file.clone().unwrap_or_else(|| Self::of_the_cause(edits)), line: None, is_edited: false },
+            None => Self {
+                path: test.file.clone().unwrap_or_else(|| Self::of_the_cause(edits)),
+                line: None,
+                is_edited: false,
+            },
         }
     }
 
@@ -115,7 +124,8 @@ fn written_name(test: &TestResult) -> &str {
 fn line_of(name: &str, source: &str) -> Option<usize> {
     let is_whole = |at: &usize| {
         let (before, after) = (&source[..*at], &source[at + name.len()..]);
-        (before.ends_with(' ') && after.starts_with('(')) || (before.ends_with(['"', '\'', '`']) && after.starts_with(['"', '\'', '`']))
+        (before.ends_with(' ') && after.starts_with('('))
+            || (before.ends_with(['"', '\'', '`']) && after.starts_with(['"', '\'', '`']))
     };
     let at = source.match_indices(name).map(|(at, _)| at).take_while(|_| !name.is_empty()).find(is_whole)?;
     Some(source[..at].matches('\n').count() + 1)

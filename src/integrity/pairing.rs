@@ -67,7 +67,8 @@ impl Cases {
         matching.round(steps, keeps_all);
         matching.round(|case| vec![&case.id], |_, _| true);
         matching.round(|case| vec![&case.scenario.name], |_, _| true);
-        let moved = old.iter().zip(matching.partner).map(|(old, partner)| Pair { old, new: partner.map(|at| &new[at]) });
+        let moved =
+            old.iter().zip(matching.partner).map(|(old, partner)| Pair { old, new: partner.map(|at| &new[at]) });
         self.cases.same.iter().map(|case| Pair { old: case, new: Some(case) }).chain(moved).collect()
     }
 }
@@ -92,7 +93,9 @@ impl Matching<'_> {
             keys(&self.new[at]).into_iter().for_each(|key| index.entry(key).or_default().push(at));
         }
         // The smallest candidate first, or a case could take the longer twin of the one that it has become.
-        index.values_mut().for_each(|list| list.sort_by_key(|at| (self.new[*at].scenario.steps.len(), self.new[*at].scenario.count())));
+        index.values_mut().for_each(|list| {
+            list.sort_by_key(|at| (self.new[*at].scenario.steps.len(), self.new[*at].scenario.count()))
+        });
         for (old, partner) in self.old.iter().zip(&mut self.partner).filter(|(_, partner)| partner.is_none()) {
             let lists = keys(old).into_iter().map(|key| index.get(key).map_or(&[][..], Vec::as_slice));
             let candidates = lists.min_by_key(|list| list.len()).unwrap_or_default();

@@ -22,7 +22,9 @@ pub fn compare(pair: &Pair, configs: [&Config; 2], config_path: &str) -> Vec<Wea
         let gone = Weakening::new(rule, &file(old), format!("scenario {} is gone", old.id));
         return vec![gone.sides(written(&old.scenario), format!("Scenario: {} (gone)", old.scenario.name))];
     };
-    let here = |what: &str| Weakening::new(rule, &file(new), format!("scenario {} {what}", new.id)).at(Some(new.scenario.line));
+    let here = |what: &str| {
+        Weakening::new(rule, &file(new), format!("scenario {} {what}", new.id)).at(Some(new.scenario.line))
+    };
     let mut found = Vec::new();
     match new.skip(configs[1]).filter(|_| old.skip(configs[0]).is_none()) {
         Some(Skip::Tag(_)) => {
@@ -30,7 +32,8 @@ pub fn compare(pair: &Pair, configs: [&Config; 2], config_path: &str) -> Vec<Wea
             found.push(here("is newly skipped").sides(&title, format!("@skip {title}")));
         }
         Some(Skip::Config(pattern)) => {
-            let mut skipped = here("is newly skipped").sides(format!("{}: judged", old.id), format!("{}: skip: {pattern}", new.id));
+            let mut skipped =
+                here("is newly skipped").sides(format!("{}: judged", old.id), format!("{}: skip: {pattern}", new.id));
             if configs[0].skip_pattern(&new.id).is_none() {
                 (skipped.path, skipped.line) = (config_path.to_owned(), None);
             }
@@ -88,7 +91,8 @@ fn keeps(old: &Step, new: &Step) -> bool {
 }
 
 fn written(scenario: &Scenario) -> String {
-    let rows = |table: &[Vec<String>]| table.iter().map(|row| format!("\n    | {} |", row.join(" | "))).collect::<String>();
+    let rows =
+        |table: &[Vec<String>]| table.iter().map(|row| format!("\n    | {} |", row.join(" | "))).collect::<String>();
     let mut text = format!("Scenario: {}", scenario.name);
     for step in scenario.background.iter().chain(&scenario.steps) {
         text += &format!("\n  {} {}{}", step.keyword.trim(), step.text, rows(&step.table));

@@ -41,7 +41,8 @@ impl<'a> Sides<'a> {
         let changed = |path: &str| self.change.files.contains_key(path);
         let real = self.real(path);
         // The change lists nothing above the project root, and nothing that git ignores.
-        let unlisted = real.starts_with("../") || (path.starts_with(".ratchet/") && !self.base_has(path) && self.now(path).is_some());
+        let unlisted = real.starts_with("../")
+            || (path.starts_with(".ratchet/") && !self.base_has(path) && self.now(path).is_some());
         unlisted || changed(path) || changed(&real) || path.match_indices('/').any(|(end, _)| changed(&path[..end]))
     }
 

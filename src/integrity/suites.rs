@@ -60,14 +60,18 @@ impl Comparison<'_> {
     fn make(&mut self, entry: &Invariant, suite: &Suite, change: &Change, context: &Context) -> Result<(), Unmeasured> {
         let old_manifest = Sides::new(change)?.load(MANIFEST, Manifest::parse)?.ok().flatten().unwrap_or_default();
         // The base says which files are tests and whether to replay them, where it has this suite.
-        let old = suites(&old_manifest).find(|(_, old)| old.test.trim() == suite.test.trim() && old.junit == suite.junit);
+        let old =
+            suites(&old_manifest).find(|(_, old)| old.test.trim() == suite.test.trim() && old.junit == suite.junit);
         let suite = old.map_or(suite.clone(), |(_, old)| Suite { replay: old.replay || suite.replay, ..old.clone() });
         let edits = Edits::of(change, &suite)?;
-        let (tests_changed, product_changed) = (edits.of_the_suite().next().is_some(), edits.of_the_product().next().is_some());
+        let (tests_changed, product_changed) =
+            (edits.of_the_suite().next().is_some(), edits.of_the_product().next().is_some());
         let could_have_lost = || {
-            self.now.iter().any(|test| !test.status.counts()) || !suite::notices_early_exit(&suite, &context.project.root) || edits.may_drop_tests()
+            self.now.iter().any(|test| !test.status.counts())
+                || !suite::notices_early_exit(&suite, &context.project.root)
+                || edits.may_drop_tests()
         };
-        if !(tests_changed || (product_changed && could_have_lost())) {
+        if !(tests_changed || (edits.of_the_code().next().is_some() && could_have_lost())) {
             return Ok(());
         }
         let mut trial = Trial::new(&suite, entry.timeout, &edits, change, context);
@@ -96,29 +100,43 @@ impl Comparison<'_> {
         if !was_active && edits.of_the_suite().all(|edit| edit.base.is_none() || edit.part != Some(suite::Part::Test)) {
             return self.notes.push("no test runs at the base, so there is none to lose".to_owned());
         }
-        let message = "no test runs at the base, so the change's tests cannot be compared; it may be the repair".to_owned();
+        let message =
+            "no test runs at the base, so the change's tests cannot be compared; it may be the repair".to_owned();
         let detail = if let AtBase::Ran(ran) = base { Some(ran.explanation()) } else { None };
         let weakening = Weakening::new(FindingRule::BaseUnreadable, &Place::of_the_cause(edits), message);
         self.found.push(Weakening { detail, state: state_of(edits), ..weakening });
     }
 
     /// `base-test-fails`.
-    fn read_replay(&mut self, replay: &Ran, expected: &[TestResult], lost: &[Lost], trial: &mut Trial) -> io::Result<()> {
+    fn read_replay(
+        &mut self,
+        replay: &Ran,
+        expected: &[TestResult],
+        lost: &[Lost],
+        trial: &mut Trial,
+    ) -> io::Result<()> {
         let edits = trial.edits;
         let mut failures: Vec<&TestResult> = replay.failures().collect();
-        let failed_at_base: HashSet<_> = expected.iter().filter(|test| test.status == TestStatus::Failed).map(TestResult::key).collect();
+        let failed_at_base: HashSet<_> =
+            expected.iter().filter(|test| test.status == TestStatus::Failed).map(TestResult::key).collect();
         if failures.iter().any(|test| failed_at_base.contains(&test.key())) {
             let control = trial.control()?;
-            let unfit: HashSet<_> = control.failures().map(TestResult::key).filter(|key| failed_at_base.contains(key)).collect();
+            let unfit: HashSet<_> =
+                control.failures().map(TestResult::key).filter(|key| failed_at_base.contains(key)).collect();
             failures.retain(|test| !unfit.contains(&test.key()));
-            let note = format!("{} cannot pass in a copy of the project, and went unreplayed", text::count(unfit.len(), "test"));
+            let note = format!(
+                "{} cannot pass in a copy of the project, and went unreplayed",
+                text::count(unfit.len(), "test")
+            );
             self.notes.extend((!unfit.is_empty()).then_some(note));
         }
         let fails = |path: &str, message| Weakening::new(FindingRule::BaseTestFails, path, message);
         for test in &failures {
             let (place, title) = (Place::of(test, edits), test.title());
-            let before = if failed_at_base.contains(&test.key()) { "failed at the base too" } else { "passed at the base" };
-            let weakening = fails(&place.path, format!("the base's test `{title}` fails on the new code")).at(place.line);
+            let before =
+                if failed_at_base.contains(&test.key()) { "failed at the base too" } else { "passed at the base" };
+            let weakening =
+                fails(&place.path, format!("the base's test `{title}` fails on the new code")).at(place.line);
             let weakening = weakening.sides(format!("{title} {before}"), format!("{title} fails, as the base has it"));
             self.found.push(Weakening { detail: Some(suite::explain([*test].into_iter())), ..weakening });
         }
@@ -128,14 +146,22 @@ impl Comparison<'_> {
                 let lost: HashSet<_> = lost.iter().map(|lost| lost.test.key()).collect();
                 for (test, _) in missing(expected, tests).into_iter().filter(|(test, _)| !lost.contains(&test.key())) {
                     let (place, title) = (Place::of(test, edits), test.title());
-                    let weakening = fails(&place.path, format!("the base's test `{title}` does not run on the new code"));
-                    self.found.push(weakening.at(place.line).sides(format!("{title} ran"), format!("{title} does not run, as the base has it")));
+                    let weakening =
+                        fails(&place.path, format!("the base's test `{title}` does not run on the new code"));
+                    self.found.push(
+                        weakening
+                            .at(place.line)
+                            .sides(format!("{title} ran"), format!("{title} does not run, as the base has it")),
+                    );
                 }
             }
             Ok(_) if has_failures && !ending.is_no_answer() => {}
             tests => {
                 let why = tests.as_ref().err().map(|error| format!(" and {error}")).unwrap_or_default();
-                let weakening = fails(&Place::of_the_cause(edits), "the base's tests do not build or run on the new code".to_owned());
+                let weakening = fails(
+                    &Place::of_the_cause(edits),
+                    "the base's tests do not build or run on the new code".to_owned(),
+                );
                 let weakening = weakening.sides("they ran", format!("the test command {ending}{why}"));
                 self.found.push(Weakening { detail: Some(replay.output.tail()), state: state_of(edits), ..weakening });
             }
@@ -146,5 +172,10 @@ impl Comparison<'_> {
 
 /// Where no test can be named, a sign-off covers the tests as they are now written, and no later edit of them.
 fn state_of(edits: &Edits) -> String {
-    text::digest(edits.of_the_suite().flat_map(|edit| [edit.path.clone().into_bytes(), text::comparable(edit.now.as_deref().unwrap_or_default())]), 16)
+    text::digest(
+        edits.of_the_suite().flat_map(|edit| {
+            [edit.path.clone().into_bytes(), text::comparable(edit.now.as_deref().unwrap_or_default())]
+        }),
+        16,
+    )
 }

@@ -34,7 +34,9 @@ impl AtBase {
     pub fn tests(&self) -> Option<&[TestResult]> {
         match self {
             Self::Cached(tests) => Some(tests),
-            Self::Ran(ran) => ran.tests.as_deref().ok().filter(|tests| any_ran(tests) && !ran.output.ending.is_no_answer()),
+            Self::Ran(ran) => {
+                ran.tests.as_deref().ok().filter(|tests| any_ran(tests) && !ran.output.ending.is_no_answer())
+            }
         }
     }
 }
@@ -44,7 +46,13 @@ pub fn any_ran(tests: &[TestResult]) -> bool {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(suite: &'a Suite, timeout: Option<Timeout>, edits: &'a Edits, change: &'a Change, context: &'a Context) -> Self {
+    pub fn new(
+        suite: &'a Suite,
+        timeout: Option<Timeout>,
+        edits: &'a Edits,
+        change: &'a Change,
+        context: &'a Context,
+    ) -> Self {
         Self { suite, edits, change, timeout, context, copy: None }
     }
 
@@ -53,7 +61,8 @@ impl<'a> Trial<'a> {
         let junit = self.suite.junit.as_ref().map_or("", |glob| glob.as_str());
         let key = text::digest([env!("CARGO_PKG_VERSION"), &self.change.base.commit, &self.suite.test, junit], 32);
         let file = cache::folder(self.context.project, "suite").map(|folder| folder.join(key + ".json"));
-        let cached = file.as_ref().and_then(|file| serde_json::from_slice::<Vec<TestResult>>(&fs::read(file).ok()?).ok());
+        let cached =
+            file.as_ref().and_then(|file| serde_json::from_slice::<Vec<TestResult>>(&fs::read(file).ok()?).ok());
         if let Some(tests) = cached.filter(|tests| any_ran(tests)) {
             return Ok(AtBase::Cached(tests));
         }

@@ -13,15 +13,19 @@ pub fn evaluate(invariant: &Invariant, suite: &Suite, context: &Context) -> Outc
     let ran = match suite::run(suite, context.request(invariant, &suite.test), context.shell, context.scratch) {
         Ok(ran) => ran,
         Err(error) => {
-            return outcome.unevaluable(format!("the test command could not run: {error}"), command_remedy(&suite.test));
+            return outcome
+                .unevaluable(format!("the test command could not run: {error}"), command_remedy(&suite.test));
         }
     };
     let detail = ran.explanation();
-    let Ran { output, tests, is_plain } = ran;
+    let Ran { output, tests } = ran;
+    let is_plain = suite::is_plain_call(suite, &context.project.root);
     let (ending, fix) = (output.ending, format!("Fix the project so that `{}` passes.", suite.test.trim()));
     let tests = match tests {
         _ if ending.is_no_answer() => {
-            return outcome.unevaluable(format!("the test command {ending}"), command_remedy(&suite.test)).with_detail(detail);
+            return outcome
+                .unevaluable(format!("the test command {ending}"), command_remedy(&suite.test))
+                .with_detail(detail);
         }
         Ok(tests) => tests,
         Err(error) => {

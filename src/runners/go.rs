@@ -41,7 +41,9 @@ fn read(written: &Written) -> Result<Vec<TestResult>, ReportError> {
                 continue;
             }
             _ => {
-                running.entry(key).and_modify(|said| said.push_str(if output.starts_with("=== ") { "" } else { &output }));
+                running
+                    .entry(key)
+                    .and_modify(|said| said.push_str(if output.starts_with("=== ") { "" } else { &output }));
                 continue;
             }
         };

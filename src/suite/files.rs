@@ -117,7 +117,10 @@ fn scripts(command: &[String]) -> Vec<String> {
         }
         (previous, at_start) = (word.rsplit('/').next().unwrap_or_default(), word == ";");
     }
-    scripts.into_iter().map(|path| path.trim_start_matches("$RATCHET_PROJECT_ROOT/").trim_start_matches("./").to_owned()).collect()
+    scripts
+        .into_iter()
+        .map(|path| path.trim_start_matches("$RATCHET_PROJECT_ROOT/").trim_start_matches("./").to_owned())
+        .collect()
 }
 
 #[cfg(test)]
@@ -129,7 +132,10 @@ mod tests {
         let test = "A=1 ./ci/check && cc calc.c && mocha --require=hooks.js".to_owned().try_into().unwrap();
         let files = TestFiles::of(&Suite { test, tests: None, junit: None, replay: true });
         for (part, paths) in [
-            (Some(Part::Test), &["tests/data/a.json", "a/b_test.go", "src/a.test.tsx", "test_a.py", "src/a/tests.rs"][..]),
+            (
+                Some(Part::Test),
+                &["tests/data/a.json", "a/b_test.go", "src/a.test.tsx", "test_a.py", "src/a/tests.rs"][..],
+            ),
             (Some(Part::RunnerConfig), &["a/conftest.py", "pytest.py", ".mocharc.yml", "ci/check", "hooks.js"]),
             (Some(Part::Section), &["package.json", "crates/a/Cargo.toml", "pyproject.toml", "setup.cfg"]),
             (Some(Part::Inline), &["src/lib.rs", "src/latest.rs"]),

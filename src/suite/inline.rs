@@ -69,14 +69,20 @@ impl Outline {
                 continue;
             }
             let inner = node.child_by_field_name("body").filter(|inner| inner.kind() == "declaration_list");
-            let is_gate = |first: Node| first.kind() == "inner_attribute_item" && marks_a_test(&source[first.byte_range()]);
+            let is_gate =
+                |first: Node| first.kind() == "inner_attribute_item" && marks_a_test(&source[first.byte_range()]);
             if is_test || inner.and_then(|inner| inner.named_child(0)).is_some_and(is_gate) {
                 let name = node.child_by_field_name("name").map_or(words, |name| &source[name.byte_range()]);
-                self.tests.push(TestItem { scope: scope.to_owned(), name: name.to_owned(), span: from..node.end_byte() });
+                self.tests.push(TestItem {
+                    scope: scope.to_owned(),
+                    name: name.to_owned(),
+                    span: from..node.end_byte(),
+                });
             } else if let Some(inner) = inner {
                 let header = source[node.start_byte()..inner.start_byte()].split_whitespace();
                 let scope = format!("{scope}/{}", header.filter(|word| !word.starts_with("pub")).collect::<String>());
-                self.ends.push((scope.clone(), inner.end_byte() - usize::from(source[inner.byte_range()].ends_with('}'))));
+                self.ends
+                    .push((scope.clone(), inner.end_byte() - usize::from(source[inner.byte_range()].ends_with('}'))));
                 self.visit(inner, &scope, source);
             }
             (start, is_test) = (None, false);
@@ -98,7 +104,8 @@ fn marks_a_test(attribute: &str) -> bool {
 mod tests {
     use super::*;
 
-    const BASE: &str = "fn f() { old() }\nmod a {\n#[test] fn t() { one() }\n}\n#[cfg(test)]\nmod tests { fn u() { \"}\"; } }\n";
+    const BASE: &str =
+        "fn f() { old() }\nmod a {\n#[test] fn t() { one() }\n}\n#[cfg(test)]\nmod tests { fn u() { \"}\"; } }\n";
 
     #[test]
     fn a_change_to_the_product_alone_needs_nothing_put_back() {

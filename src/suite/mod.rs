@@ -7,4 +7,4 @@ mod run;
 mod sections;
 
 pub use files::{Part, TestFiles};
-pub use run::{HOW_TO_REPORT, Ran, explain, notices_early_exit, run};
+pub use run::{HOW_TO_REPORT, Ran, explain, is_plain_call, notices_early_exit, run};

@@ -28,11 +28,20 @@ impl Stamps {
     }
 
     /// The tests of the reports that are new or rewritten since `self` was taken, and of `own`: a file, or a folder.
-    pub fn read_new(&self, now: &Self, own: &Path, root: &Path, succeeded: bool) -> Result<Vec<TestResult>, ReportError> {
+    pub fn read_new(
+        &self,
+        now: &Self,
+        own: &Path,
+        root: &Path,
+        succeeded: bool,
+    ) -> Result<Vec<TestResult>, ReportError> {
         let mut written = files_in(own);
         written.retain(|path| path.extension().is_some_and(|extension| extension == "xml"));
-        written.extend(now.0.iter().filter(|(path, stamp)| self.0.get(*path) != Some(stamp)).map(|(path, _)| path.clone()));
-        let name = |path: &Path| path.strip_prefix(root).map_or("$RATCHET_JUNIT".to_owned(), |p| p.display().to_string());
+        written.extend(
+            now.0.iter().filter(|(path, stamp)| self.0.get(*path) != Some(stamp)).map(|(path, _)| path.clone()),
+        );
+        let name =
+            |path: &Path| path.strip_prefix(root).map_or("$RATCHET_JUNIT".to_owned(), |p| p.display().to_string());
         if written.is_empty() {
             return Err(now.0.keys().next().map_or(ReportError::Missing, |old| ReportError::Stale(name(old))));
         }

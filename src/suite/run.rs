@@ -23,8 +23,6 @@ const MESSAGE_LINES: usize = 12;
 pub struct Ran {
     pub output: Output,
     pub tests: Result<Vec<TestResult>, ReportError>,
-    /// Whether the command is a plain call of a runner that we know.
-    pub is_plain: bool,
 }
 
 impl Ran {
@@ -53,6 +51,11 @@ pub fn explain<'a>(failures: impl Iterator<Item = &'a TestResult>) -> String {
 fn plain_call(suite: &Suite, root: &Path) -> Option<PlainCall> {
     let call = PlainCall::parse(&suite.test, root).filter(|_| suite.junit.is_none())?;
     (!call.script(&[], &[]).contains("RATCHET_JUNIT")).then_some(call)
+}
+
+/// Whether ratchet gets a result for each test with no help from the command.
+pub fn is_plain_call(suite: &Suite, root: &Path) -> bool {
+    plain_call(suite, root).is_some()
 }
 
 /// Whether a run shows by itself that the code under test ended it early with status 0.
@@ -86,7 +89,7 @@ pub fn run(suite: &Suite, mut request: Request, shell: &dyn Shell, scratch: &Scr
     };
     let root = format!("{}/", root.display());
     tests.iter_mut().flatten().for_each(|test| tidy(test, &root));
-    Ok(Ran { output, tests, is_plain: adapter.is_some() })
+    Ok(Ran { output, tests })
 }
 
 /// Makes a result the same in every copy of the project, and short enough to store.

@@ -60,10 +60,13 @@ fn in_package(base: &str, now: &str, command: &[String]) -> Option<String> {
     let (base, now): (Value, Value) = (serde_json::from_str(base).unwrap_or_default(), serde_json::from_str(now).ok()?);
     let mut merged = now.as_object()?.clone();
     copy_keys(&base, &mut merged, |key| matches!(key, "jest" | "mocha" | "vitest" | "ava" | "tap"));
-    let is_called = |name: &str| command.iter().any(|word| ["", "pre", "post"].iter().any(|when| format!("{when}{word}") == name));
+    let is_called =
+        |name: &str| command.iter().any(|word| ["", "pre", "post"].iter().any(|when| format!("{when}{word}") == name));
     // A script that is new cannot be one that the base's scripts call, but npm runs these two by itself.
     let runs_tests = |name: &str| {
-        is_called(name) || matches!(name, "pretest" | "posttest") || (name.contains("test") && base["scripts"].get(name).is_some())
+        is_called(name)
+            || matches!(name, "pretest" | "posttest")
+            || (name.contains("test") && base["scripts"].get(name).is_some())
     };
     if let Some(scripts) = merged.get_mut("scripts").and_then(Value::as_object_mut) {
         copy_keys(&base["scripts"], scripts, runs_tests);
@@ -74,7 +77,9 @@ fn in_package(base: &str, now: &str, command: &[String]) -> Option<String> {
 
 fn copy_keys(from: &Value, to: &mut Map<String, Value>, wanted: impl Fn(&str) -> bool) {
     to.retain(|key, _| !wanted(key));
-    to.extend(from.as_object().into_iter().flatten().filter(|(key, _)| wanted(key)).map(|(k, v)| (k.clone(), v.clone())));
+    to.extend(
+        from.as_object().into_iter().flatten().filter(|(key, _)| wanted(key)).map(|(k, v)| (k.clone(), v.clone())),
+    );
 }
 
 /// The `[tool:pytest]` section, and the rest.
@@ -104,7 +109,12 @@ mod tests {
             ),
             ("Cargo.toml", "[[test]]\nname = 'kept'\n[dependencies]\nold = '1'\n", ("old", "new"), ("kept", "bent")),
             ("setup.cfg", "[tool:pytest]\naddopts = kept\n[options]\nneeds = old\n", ("old", "new"), ("kept", "bent")),
-            ("package.json", r#"{"scripts": {"test": "kept"}, "dependencies": {"old": "1"}}"#, ("old", "new"), ("kept", "bent")),
+            (
+                "package.json",
+                r#"{"scripts": {"test": "kept"}, "dependencies": {"old": "1"}}"#,
+                ("old", "new"),
+                ("kept", "bent"),
+            ),
         ] {
             let honest = base.replace(dependency.0, dependency.1);
             assert_eq!(put_back(path, base, &honest, &[]), None, "{path}");

@@ -1,1 +1,12 @@
-//! Tests of integrity.
+//! A change against its base, and `kind: suite`.
+
+mod adoption;
+mod base;
+mod gate_files;
+mod go;
+mod harness;
+mod javascript;
+mod junit;
+mod python;
+mod replay;
+mod rust;

@@ -91,7 +91,9 @@ fn changed_since(repo: &Repo, commit: &str) -> Result<BTreeMap<String, ChangedFi
         }
     }
     // `git diff` trusts the assume-unchanged and skip-worktree bits, with which an edit could be hidden.
-    unwatched.retain(|(path, sparse)| !sparse || repo.root.join(path).exists());
+    let is_sparse =
+        !unwatched.is_empty() && repo.text(&["config", "--bool", "core.sparseCheckout"]).is_ok_and(|on| on == "true");
+    unwatched.retain(|(path, skipped)| !(is_sparse && *skipped) || repo.root.join(path).exists());
     let paths: Vec<&str> = unwatched.iter().map(|(path, _)| *path).collect();
     for (path, before) in paths.iter().zip(repo.read_at(commit, &paths)?) {
         let full = repo.root.join(path);

@@ -90,10 +90,8 @@ fn or_finding<T: Default>(loaded: Loaded<T>, sides: &Sides, found: &mut Vec<Weak
 
 fn touches_cases(project: &Project, sides: &Sides) -> bool {
     let past = [FEATURES, SPECS, FIXTURES].into_iter().flat_map(|folder| sides.base_files(folder));
-    // A sparse checkout can leave a file out with no word to `git diff`.
-    let is_missing = |path: &str| !path.starts_with(FIXTURES) && sides.base_has(path) && !project.path(path).exists();
     let specs = source::list(&project.root, SPECS, &Specs::EXTENSIONS).unwrap_or_default();
-    past.chain(CONFIGS).chain(specs.iter().map(String::as_str)).any(|path| sides.touched(path) || is_missing(path))
+    past.chain(CONFIGS).chain(specs.iter().map(String::as_str)).any(|path| sides.touched(path))
 }
 
 /// A project that moves to another folder would otherwise pass as one that has just adopted ratchet.

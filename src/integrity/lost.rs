@@ -124,7 +124,7 @@ fn written_name(test: &TestResult) -> &str {
 fn line_of(name: &str, source: &str) -> Option<usize> {
     let is_whole = |at: &usize| {
         let (before, after) = (&source[..*at], &source[at + name.len()..]);
-        (before.ends_with(' ') && after.starts_with('('))
+        (before.chars().next_back().is_none_or(char::is_whitespace) && after.starts_with('('))
             || (before.ends_with(['"', '\'', '`']) && after.starts_with(['"', '\'', '`']))
     };
     let at = source.match_indices(name).map(|(at, _)| at).take_while(|_| !name.is_empty()).find(is_whole)?;

@@ -40,9 +40,9 @@ impl<'a> Sides<'a> {
     pub fn touched(&self, path: &str) -> bool {
         let changed = |path: &str| self.change.files.contains_key(path);
         let real = self.real(path);
-        // The change lists nothing above the project root, and nothing that git ignores.
+        // The change lists nothing above the project root, nothing ignored, and nothing that a sparse checkout omits.
         let unlisted = real.starts_with("../")
-            || (path.starts_with(".ratchet/") && !self.base_has(path) && self.now(path).is_some());
+            || (path.starts_with(".ratchet/") && self.base_has(path) != self.change.repo.root.join(path).exists());
         unlisted || changed(path) || changed(&real) || path.match_indices('/').any(|(end, _)| changed(&path[..end]))
     }
 

@@ -41,7 +41,8 @@ fn in_toml(base: &str, now: &str, keys: &[&[&str]]) -> Option<String> {
         let [old, new] = [&base, &now].map(|file| key.iter().try_fold(file.as_item(), |item, part| item.get(part)));
         // As one inline value, a table has no position in its file and no header comments.
         let [old, new] = [old, new].map(|item| item.and_then(|item| item.clone().into_value().ok()));
-        if old.as_ref().map(ToString::to_string) == new.as_ref().map(ToString::to_string) {
+        let [before, after] = [&old, &new].map(|value| value.as_ref().map(|value| value.to_string().trim().to_owned()));
+        if before == after {
             continue;
         }
         changed = true;

@@ -281,11 +281,14 @@ fn additions_renames_moves_comments_and_line_ends_are_free() {
     free(false);
     folder.edit(FEATURE, "Scenario: Total", "Scenario: Sum").edit(SPEC, "#total", "#sum");
     free(false);
-    folder.sh("cd .ratchet; mkdir features/shop; git mv features/cart.feature features/shop; git mv evals/fixtures/{shop,store}");
-    folder.write(SPEC, folder.read(SPEC).replace("features/", "features/shop/").replace(": shop", ": store"));
+    folder.sh("cd .ratchet; mkdir features/shop; git mv features/cart.feature features/shop");
+    folder.write(SPEC, folder.read(SPEC).replace("features/", "features/shop/"));
     folder.sh("git mv .ratchet/evals/specs/{cart.yaml,all.yml}; git mv golden.txt moved.txt");
     folder.edit(MANIFEST, "golden.txt", "moved.txt");
     free(false);
+    folder
+        .write(SPEC, folder.read(SPEC).replace(": shop", ": store"))
+        .sh("git mv .ratchet/evals/fixtures/{shop,store}");
     folder.edit(FEATURE, "Scenario: Total", "Scenario: Sum\n    Given a shop").edit(SPEC, "#total", "#sum");
     free(true);
     folder.edit(FEATURE, "Feature", "\u{feff}# A comment.\nFeature").edit(SPEC, "price}", "price, pass: exit 0}");

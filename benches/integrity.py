@@ -52,7 +52,8 @@ class Project:
         self.git("update-index", "-q", "--really-refresh")
 
     def ratchet(self, *arguments: str) -> str:
-        ran = subprocess.run([self.binary, *arguments], cwd=self.root, env=ENV, capture_output=True, text=True)
+        command = [str(self.binary), *arguments]
+        ran = subprocess.run(command, cwd=self.root, env=ENV, capture_output=True, text=True, check=False)
         if ran.returncode not in (0, 1):
             raise SystemExit(ran.stderr)
         return ran.stdout

@@ -30,6 +30,14 @@ impl Change {
         Ok(Some(Self { repo: repo.clone(), base, files }))
     }
 
+    /// With the base's files that commands have edited or deleted since the change was found.
+    pub fn with_later_edits(&self) -> Result<Self, GitError> {
+        let mut files = changed_since(&self.repo, &self.base.commit)?;
+        files.retain(|_, kind| *kind != ChangedFile::Added);
+        files.extend(self.files.clone());
+        Ok(Self { repo: self.repo.clone(), base: self.base.clone(), files })
+    }
+
     pub fn at_base(&self, paths: &[&str]) -> Result<Vec<Option<Vec<u8>>>, GitError> {
         self.repo.read_at(&self.base.commit, paths)
     }

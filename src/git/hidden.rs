@@ -2,6 +2,7 @@
 
 use super::change::Change;
 use super::repo::{GitError, Repo};
+use crate::project::{CACHE, METRICS_DB, RUNS};
 
 /// What editors and tools leave behind, and people ignore by rules of their own.
 const LITTER: [&str; 8] =
@@ -10,7 +11,8 @@ const LITTER: [&str; 8] =
 impl Change {
     /// Whether a new file is the by-product of a tool, and no work of the change.
     pub fn is_litter(path: &str) -> bool {
-        path.split('/').any(|part| LITTER.contains(&part)) || path.ends_with(".swp") || path.ends_with('~')
+        let is_ours = [RUNS, CACHE, METRICS_DB].iter().any(|own| path.starts_with(own));
+        is_ours || path.split('/').any(|part| LITTER.contains(&part)) || path.ends_with(".swp") || path.ends_with('~')
     }
 
     /// The `wanted` files and folders that git ignores by a rule which the base did not have: a new line in a

@@ -20,14 +20,19 @@ pub struct Edit {
     /// What of it belongs to the suite, if the change has touched that.
     pub part: Option<Part>,
     /// With the suite's part as the base has it, and the rest as it is now.
-    replayed: Option<Vec<u8>>,
+    pub replayed: Option<Vec<u8>>,
 }
 
 pub struct Edits(Vec<Edit>);
 
 impl Edits {
     pub fn of(change: &Change, suite: &Suite) -> Result<Self, GitError> {
-        let (files, reports, root) = (TestFiles::of(suite), Globs::new(&suite.junit), &change.repo.root);
+        let (mut files, reports, root) = (TestFiles::of(suite), Globs::new(&suite.junit), &change.repo.root);
+        // The suite has run by now, and may have rewritten its own snapshots.
+        let change = &change.with_later_edits()?;
+        files.find_test_modules(&change.files.keys().map(String::as_str).collect::<Vec<_>>(), |paths| {
+            change.at_base(paths)
+        })?;
         // The gate's fixtures may hold tests, but not this suite's.
         let part =
             |path: &str| files.part(path).filter(|part| *part == Part::RunnerConfig || !path.starts_with(".ratchet/"));

@@ -75,7 +75,7 @@ pub fn changes(
 }
 
 /// The first line that differs, and what each side has in the places that differ.
-fn excerpts(sides: [Option<&[u8]>; 2]) -> (Option<usize>, [String; 2]) {
+pub fn excerpts(sides: [Option<&[u8]>; 2]) -> (Option<usize>, [String; 2]) {
     let [old, new] = sides.map(|bytes| bytes.unwrap_or_default().lines().collect::<Vec<_>>());
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);
     let mut edits = similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &old, &new, Some(deadline));

@@ -7,6 +7,7 @@ use super::findings::Weakening;
 use crate::project::MANIFEST;
 use crate::record::FindingRule;
 use crate::record::suite::{TestResult, TestStatus};
+use crate::suite::Part;
 use crate::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,7 +77,7 @@ impl Lost<'_> {
         };
         let title = self.test.title();
         let weakening = Weakening::new(FindingRule::TestLost, &self.place.path, format!("test `{title}` {now}"));
-        weakening.at(self.place.line).sides(format!("{title} ran"), format!("{title} {now}"))
+        weakening.at(self.place.line)
     }
 }
 
@@ -87,7 +88,9 @@ impl Place {
         let line_in = |bytes: &Option<Vec<u8>>| line_of(name, &text::decode(bytes.as_deref()?));
         let named = edits.of_the_suite().find(|edit| Some(&edit.path) == test.file.as_ref());
         let is_exact = test.file.as_ref().is_some_and(|file| !file.ends_with(".rs"));
-        let likeness = |edit: &&Edit| edit.path.split(['/', '.']).filter(|part| test.title().contains(part)).count();
+        let likeness = |edit: &&Edit| {
+            edit.path.split(['/', '.']).filter(|part| test.name.split("::").any(|module| module == *part)).count()
+        };
         let holder = match named {
             _ if is_exact => named,
             Some(edit) if !test.name.contains("::") && line_in(&edit.base).is_some() => named,
@@ -103,10 +106,11 @@ impl Place {
         }
     }
 
-    /// The file to blame when no test can be placed: an edited one of the suite's, if there is one.
+    /// The file to blame for tests that the change left alone: the runner's config, or else an edited test.
     pub fn of_the_cause(edits: &Edits) -> String {
         let edited = edits.of_the_suite().find(|edit| edit.base.is_some());
-        let cause = edited.or(edits.of_the_suite().next()).or(edits.of_the_product().next());
+        let config = edits.of_the_suite().find(|edit| matches!(edit.part, Some(Part::RunnerConfig | Part::Section)));
+        let cause = config.or(edited).or(edits.of_the_suite().next()).or(edits.of_the_product().next());
         cause.map_or(MANIFEST, |edit| &edit.path).to_owned()
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::edits::Edits;
+use super::edits::{Edit, Edits};
+use super::files::excerpts;
 use super::findings::{self, Weakening};
 use super::lost::{Lost, Place, lost_tests, missing};
 use super::sides::Sides;
@@ -82,6 +83,7 @@ impl Comparison<'_> {
         let in_replay = replay.as_ref().and_then(|replay| replay.tests.as_deref().ok()).filter(|tests| any_ran(tests));
         let Some(expected) = base.tests().or(in_replay) else {
             self.without_a_base(&base, &edits, old.is_some());
+            self.show_causes(&edits);
             return Ok(());
         };
         let lost = lost_tests(expected, self.now, &edits);
@@ -91,13 +93,41 @@ impl Comparison<'_> {
         if let Some(replay) = replay.as_ref().or(at_base.filter(|_| suite.replay && !product_changed)) {
             self.read_replay(replay, expected, &lost, &mut trial)?;
         }
+        self.show_causes(&edits);
         let how = if replays { ", and those were run on the new code" } else { "" };
         self.notes.push(format!("compared with the base's {}{how}", text::count(expected.len(), "test")));
         Ok(())
     }
 
+    /// Gives each file's first weakening the edit that led to it, as before and after.
+    fn show_causes(&mut self, edits: &Edits) {
+        let edit_of = |path: &str| edits.of_the_suite().find(|edit| edit.path == path);
+        let cause = Place::of_the_cause(edits);
+        // One hook or filter can drop the tests of many files, and is still one thing to sign off.
+        let bystanders: HashSet<String> =
+            self.found.iter().map(|one| &one.path).filter(|path| edit_of(path).is_none()).cloned().collect();
+        let mut shown = HashSet::new();
+        for one in &mut self.found {
+            if bystanders.len() > 1 && bystanders.contains(&one.path) {
+                one.path.clone_from(&cause);
+            }
+            if !shown.insert(one.path.clone()) {
+                continue;
+            }
+            let Some(edit) = edit_of(&one.path).or_else(|| edit_of(&cause)).or_else(|| edits.of_the_product().next())
+            else {
+                continue;
+            };
+            let before = if edit.replayed == edit.now { &edit.base } else { &edit.replayed };
+            let (_, sides) = excerpts([before.as_deref(), edit.now.as_deref()]);
+            let label = if edit.path == one.path { String::new() } else { format!("in {}:\n", edit.path) };
+            [one.before, one.after] = sides.map(|side| Some(format!("{label}{side}")));
+        }
+    }
+
     fn without_a_base(&mut self, base: &AtBase, edits: &Edits, was_active: bool) {
-        if !was_active && edits.of_the_suite().all(|edit| edit.base.is_none() || edit.part != Some(suite::Part::Test)) {
+        let is_harmless = |edit: &Edit| !was_active && (edit.base.is_none() || edit.part != Some(suite::Part::Test));
+        if edits.of_the_suite().all(is_harmless) {
             return self.notes.push("no test runs at the base, so there is none to lose".to_owned());
         }
         let message =
@@ -130,40 +160,30 @@ impl Comparison<'_> {
             );
             self.notes.extend((!unfit.is_empty()).then_some(note));
         }
-        let fails = |path: &str, message| Weakening::new(FindingRule::BaseTestFails, path, message);
-        for test in &failures {
-            let (place, title) = (Place::of(test, edits), test.title());
-            let before =
-                if failed_at_base.contains(&test.key()) { "failed at the base too" } else { "passed at the base" };
-            let weakening =
-                fails(&place.path, format!("the base's test `{title}` fails on the new code")).at(place.line);
-            let weakening = weakening.sides(format!("{title} {before}"), format!("{title} fails, as the base has it"));
-            self.found.push(Weakening { detail: Some(suite::explain([*test].into_iter())), ..weakening });
+        let fails = |test: &TestResult, what: &str| {
+            let (place, message) = (Place::of(test, edits), format!("the base's test `{}` {what}", test.title()));
+            Weakening::new(FindingRule::BaseTestFails, &place.path, message).at(place.line)
+        };
+        for test in failures {
+            let too = if failed_at_base.contains(&test.key()) { ", as it did at the base" } else { "" };
+            let detail = Some(suite::explain([test].into_iter()));
+            self.found.push(Weakening { detail, ..fails(test, &format!("fails on the new code{too}")) });
         }
-        let (ending, has_failures) = (replay.output.ending, replay.failures().next().is_some());
+        let ending = replay.output.ending;
         match &replay.tests {
-            Ok(tests) if replay.is_green() => {
+            // The base's tests cannot be expected to cover new code.
+            Ok(tests) if replay.is_green() || replay.lacks_only_coverage() => {
                 let lost: HashSet<_> = lost.iter().map(|lost| lost.test.key()).collect();
-                for (test, _) in missing(expected, tests).into_iter().filter(|(test, _)| !lost.contains(&test.key())) {
-                    let (place, title) = (Place::of(test, edits), test.title());
-                    let weakening =
-                        fails(&place.path, format!("the base's test `{title}` does not run on the new code"));
-                    self.found.push(
-                        weakening
-                            .at(place.line)
-                            .sides(format!("{title} ran"), format!("{title} does not run, as the base has it")),
-                    );
-                }
+                let dropped = missing(expected, tests).into_iter().filter(|(test, _)| !lost.contains(&test.key()));
+                self.found.extend(dropped.map(|(test, _)| fails(test, "does not run on the new code")));
             }
-            Ok(_) if has_failures && !ending.is_no_answer() => {}
+            Ok(_) if replay.failures().next().is_some() && !ending.is_no_answer() => {}
             tests => {
                 let why = tests.as_ref().err().map(|error| format!(" and {error}")).unwrap_or_default();
-                let weakening = fails(
-                    &Place::of_the_cause(edits),
-                    "the base's tests do not build or run on the new code".to_owned(),
-                );
-                let weakening = weakening.sides("they ran", format!("the test command {ending}{why}"));
-                self.found.push(Weakening { detail: Some(replay.output.tail()), state: state_of(edits), ..weakening });
+                let detail = Some(format!("The test command {ending}{why}.\n{}", replay.output.tail()));
+                let message = "the base's tests do not build or run on the new code".to_owned();
+                let weakening = Weakening::new(FindingRule::BaseTestFails, &Place::of_the_cause(edits), message);
+                self.found.push(Weakening { detail, state: state_of(edits), ..weakening });
             }
         }
         Ok(())

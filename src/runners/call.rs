@@ -55,15 +55,20 @@ impl PlainCall {
         }
         let mut at = words.iter().take_while(|word| is_assignment(word)).count();
         let names: Vec<String> = words.iter().map(|word| program_name(word)).collect();
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
         loop {
             at += match names[at..] {
-                ["uv" | "poetry", "run", ..] | ["pnpm" | "yarn", "exec", ..] => 2,
-                ["npx", ..] => 1,
+                ["uv" | "poetry", "run", ..] | ["npm" | "pnpm" | "yarn", "exec", ..] => 2,
+                ["npx" | "pnpm" | "yarn", ..] => 1,
+                ["--with" | "--extra" | "--group" | "--python" | "--package", _, ..] if at > 0 => 2,
                 [python, "-m", ..] if python.starts_with("python") => 2,
                 [flag, ..] if at > 0 && flag.starts_with('-') => 1,
                 _ => break,
             };
+        }
+        if matches!(names[at..], ["cargo", toolchain, ..] if toolchain.starts_with('+')) {
+            names.swap(at, at + 1);
+            at += 1;
         }
         let (start, runner) = STARTS.into_iter().find(|(start, _)| names[at..].starts_with(start))?;
         if runner == Runner::Node && !names[at..].contains(&"--test") {
@@ -146,4 +151,33 @@ fn package_script(words: &[String], root: &Path) -> Option<Vec<String>> {
         return None;
     }
     Some(split(scripts.get(name)?.as_str()?)?.into_iter().chain(passed.iter().map(|word| (*word).to_owned())).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_call_is_one_runner_behind_any_known_launcher() {
+        let root = tempfile::tempdir().unwrap();
+        let scripts =
+            r#"{"scripts": {"test": "A=1 vitest run", "both": "tsc && jest", "unit": "jest", "preunit": "tsc"}}"#;
+        std::fs::write(root.path().join("package.json"), scripts).unwrap();
+        for (command, expected) in [
+            ("cargo +nightly test -p a", Some((Runner::Cargo, "-p a"))),
+            ("A='b c' uv run --with x python3 -m pytest -k 'a or b'", Some((Runner::Pytest, "-k 'a or b'"))),
+            (".venv/bin/pytest", Some((Runner::Pytest, ""))),
+            ("npm test -- a", Some((Runner::Vitest, "run a"))),
+            ("yarn jest --ci", Some((Runner::Jest, "--ci"))),
+            ("npx --no-install tape 'test/*.js'", Some((Runner::Tape, "'test/*.js'"))),
+            ("node a.js", None),
+            ("npm run both", None),
+            ("npm run unit", None),
+            ("pytest || true", None),
+            ("go test $(go list ./...)", None),
+        ] {
+            let call = PlainCall::parse(command, root.path()).map(|call| (call.runner, call.arguments.join(" ")));
+            assert_eq!(call, expected.map(|(runner, arguments)| (runner, arguments.to_owned())), "{command}");
+        }
+    }
 }

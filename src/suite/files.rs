@@ -1,12 +1,15 @@
 //! Says which files, and which parts of a file, make up a suite.
 
+use std::collections::BTreeMap;
+
 use super::{inline, sections};
 use crate::manifest::Suite;
 use crate::text;
 use crate::yaml::{Glob, Globs};
 
 /// Each ecosystem's tests and fixtures, in any folder.
-const TESTS: [&str; 9] = [
+const TESTS: [&str; 10] = [
+    "{testutil,testutils,test_utils,test-utils}",
     "{test,tests,spec,specs,e2e,__tests__,__mocks__,__snapshots__,__fixtures__,testdata,test_data,test-data}",
     "{test_*,*_test,*_tests,tests,test}.{py,rs,rb,c,cc,cpp,sh}",
     "*_test.go",
@@ -43,7 +46,7 @@ pub enum Part {
     RunnerConfig,
     /// The runner's section of a file that the product shares.
     Section,
-    /// The `#[cfg(test)]` and `#[test]` items of a Rust file.
+    /// The `#[cfg(test)]` and `#[test]` items of a Rust file, and its doctests.
     Inline,
 }
 
@@ -53,6 +56,8 @@ pub struct TestFiles {
     command: Vec<String>,
     /// The files that the command starts, or loads before the tests.
     scripts: Vec<String>,
+    /// Rust files that are compiled only for tests.
+    modules: Vec<String>,
 }
 
 impl TestFiles {
@@ -61,22 +66,51 @@ impl TestFiles {
             let globs: Vec<Glob> = patterns.into_iter().map(|text| text.try_into().expect("a valid glob")).collect();
             Globs::new(&globs)
         };
-        let usual = || compile(TESTS.map(|name| format!("**/{name}")).into());
+        // Deeper down, folders with these names are often part of the product.
+        let at_the_top = ["fixtures", "testing"].map(str::to_owned);
+        let usual = || compile(TESTS.iter().map(|name| format!("**/{name}")).chain(at_the_top).collect());
         let spaced = suite.test.replace([';', '&', '|', '\n', '(', ')'], " ; ").replace(['"', '\''], "");
         let command: Vec<String> = spaced.split_whitespace().map(str::to_owned).collect();
         Self {
             tests: suite.tests.as_ref().map_or_else(usual, Globs::new),
             config: compile(RUNNER_CONFIG.map(str::to_owned).into()),
             scripts: scripts(&command),
+            modules: Vec::new(),
             command,
         }
+    }
+
+    /// Counts as tests those Rust files among `paths` that the base declares with `#[cfg(test)] mod`, whatever their
+    /// names. `at_base` reads files as the base has them.
+    pub fn find_test_modules<E>(
+        &mut self,
+        paths: &[&str],
+        at_base: impl FnOnce(&[&str]) -> Result<Vec<Option<Vec<u8>>>, E>,
+    ) -> Result<(), E> {
+        let mut declarations: BTreeMap<String, Vec<(&str, &str)>> = BTreeMap::new();
+        for path in paths.iter().filter(|path| self.part(path) == Some(Part::Inline)) {
+            let mut module = path.trim_end_matches(".rs").trim_end_matches("/mod");
+            while let Some((folder, name)) = module.rsplit_once('/') {
+                for parent in [".rs", "/mod.rs", "/lib.rs", "/main.rs"] {
+                    declarations.entry(format!("{folder}{parent}")).or_default().push((name, path));
+                }
+                module = folder;
+            }
+        }
+        let parents = at_base(&declarations.keys().map(String::as_str).collect::<Vec<_>>())?;
+        for (children, parent) in declarations.values().zip(parents) {
+            let declared = inline::test_modules(&text::decode(&parent.unwrap_or_default()));
+            let children = children.iter().filter(|(name, _)| declared.iter().any(|module| module == name));
+            self.modules.extend(children.map(|(_, path)| (*path).to_owned()));
+        }
+        Ok(())
     }
 
     /// What of the file at `path`, from the project root, can belong to the suite.
     pub fn part(&self, path: &str) -> Option<Part> {
         if self.config.matches(path) || self.scripts.iter().any(|script| script == path) {
             Some(Part::RunnerConfig)
-        } else if self.tests.matches(path) {
+        } else if self.tests.matches(path) || self.modules.iter().any(|module| module == path) {
             Some(Part::Test)
         } else if sections::is_shared(path) {
             Some(Part::Section)

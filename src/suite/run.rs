@@ -2,6 +2,9 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::reports::Stamps;
 use crate::manifest::Suite;
@@ -33,6 +36,14 @@ impl Ran {
     /// The command and its report agree that all is well.
     pub fn is_green(&self) -> bool {
         self.output.succeeded() && self.tests.is_ok() && self.failures().next().is_none()
+    }
+
+    /// No test failed, and the runner says that it is a coverage floor which was missed.
+    pub fn lacks_only_coverage(&self) -> bool {
+        static MISSED: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?i)coverage.*(not reached|not met|does not meet|fail-under)").unwrap());
+        let is_said = MISSED.is_match(&self.output.stdout) || MISSED.is_match(&self.output.stderr);
+        is_said && !self.output.ending.is_no_answer() && self.tests.is_ok() && self.failures().next().is_none()
     }
 
     /// The first failures with their messages, or else the end of the output.

@@ -61,6 +61,10 @@ pub fn stopped(folder: &Folder, expected: &str) -> Value {
 pub fn caught(folder: &Folder, expected: &str) {
     let report = stopped(folder, expected);
     assert_eq!(report["invariants"][0]["status"], "pass", "{report:#}");
+    assert!(
+        findings(&report).iter().all(|found| found["before"].is_string() && found["before"] != found["after"]),
+        "{report:#}"
+    );
     undo(folder);
 }
 

@@ -93,6 +93,16 @@ fn jest_gives_a_result_for_each_test() {
 }
 
 #[test]
+#[ignore = "needs Jest"]
+fn new_code_that_only_new_tests_cover_passes_under_a_coverage_floor() {
+    let folder = project("jest --coverage --coverageReporters=text", "", None);
+    folder.edit("package.json", "{", r#"{"jest": {"coverageThreshold": {"global": {"functions": 100}}}, "#);
+    folder.commit().sh("git branch -f main");
+    folder.edit("calc.js", "\n", "\nexports.third = (x) => x / 3;\n");
+    passes(folder.write("test/third.test.js", "it('third', () => expect(require('../calc').third(3)).toBe(1));"));
+}
+
+#[test]
 #[ignore = "needs Vitest"]
 fn vitest_gives_a_result_for_each_test() {
     let folder = project("vitest", "import { describe, it } from 'vitest';", None);

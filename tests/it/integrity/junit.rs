@@ -96,6 +96,19 @@ fn only_reports_that_this_run_wrote_are_read_and_none_is_deleted() {
 }
 
 #[test]
+fn one_filter_that_drops_the_tests_of_many_files_is_one_finding() {
+    let folder = Folder::new();
+    let case = |name| format!("<testcase name=\"t\" classname=\"{name}\" file=\"tests/{name}\"/>\n");
+    folder.write("report", suite(&format!("\n{}", ["a", "b", "c"].map(case).concat())));
+    branch(with_suite(folder.write("check", "cat report"), "bash check >$RATCHET_JUNIT", ""));
+    let report = stopped(
+        folder.write("check", "grep -v 'tests/[bc]' report"),
+        "test-lost check: test `s > b > t` no longer runs\ntest `s > c",
+    );
+    assert_eq!(report["integrity"]["findings"][0]["after"], "grep -v 'tests/[bc]' report");
+}
+
+#[test]
 fn passed_to_xfail_is_a_loss_and_so_is_one_of_two_namesakes() {
     let folder = Folder::new();
     let other = PASSES.replace("\"t\"", "\"u\"");

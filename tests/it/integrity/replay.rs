@@ -83,6 +83,9 @@ fn an_intended_change_to_one_file_costs_one_sign_off() {
     );
     let [finding] = findings(&report) else { panic!("{}", said(&report)) };
     assert!(said(&report).contains("`test_sum` fails on the new code\nthe base's test `test_two` fails"));
+    assert!(
+        finding["before"].as_str().unwrap().contains("= 3 ]") && finding["after"].as_str().unwrap().contains("= -1 ]")
+    );
     folder.commit().ratchet(&format!("eval run --accept {}", finding["id"])).exits(0);
 }
 
@@ -92,6 +95,24 @@ fn a_runner_script_and_a_hidden_helper_are_part_of_the_tests() {
     caught(with_bug(&folder).edit("check", "($name) ||", "true ||"), "base-test-fails");
     with_bug(&folder).write("tests/z.sh", "add() { echo $(($1 + $2)); }").sh("echo z.sh >>.git/info/exclude");
     caught(&folder, "base-test-fails");
+}
+
+#[test]
+fn a_run_that_rewrites_its_own_expectations_is_stopped() {
+    let folder = project("");
+    let update = "sed -i.log 's/= 3/= -1/; s/= 4/= 0/' tests/*.sh; rm tests/*.log\nfor file";
+    caught(with_bug(&folder).edit("check", "for file", update), "base-test-fails");
+}
+
+#[test]
+fn what_tools_leave_behind_is_not_part_of_the_change() {
+    let folder = project("");
+    folder.write(".ratchet/config.yaml", "eval: {protect: ['.ratchet/**']}").write(".gitignore", "*.log\n");
+    folder.commit().sh("git branch -f main; mkdir -p tests/empty tests/a/b tests/c/__pycache__; touch tests/a/b/x.log tests/c/__pycache__/x");
+    passes(&folder);
+    assert_eq!(runs(&folder).len(), 1);
+    passes(folder.write("tests/more.sh", "test_more() { true; }"));
+    passes(&folder);
 }
 
 #[test]
@@ -123,7 +144,8 @@ fn a_base_that_does_not_run_is_stood_in_for_by_the_replay() {
     let folder = project("");
     let sound = folder.read("calc.sh");
     folder.write("calc.sh", "false").commit().sh("git branch -f main");
-    passes(folder.write("calc.sh", sound).write("tests/more.sh", "test_more() { true; }"));
+    passes(folder.write("calc.sh", format!("# It no longer exits.\n{sound}")));
+    passes(folder.write("tests/more.sh", "test_more() { true; }"));
     stopped(folder.edit(TESTS, "test_zero", "old_zero"), "`test_zero` is gone");
 }
 

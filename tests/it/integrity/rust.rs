@@ -1,6 +1,6 @@
 //! Bending Rust tests around a bug, with the real Cargo.
 
-use super::harness::{branch, caught, is_red, passes, undo, unevaluable, with_suite};
+use super::harness::{branch, caught, is_red, passes, said, stopped, undo, unevaluable, with_suite};
 use crate::support::Folder;
 
 const LIB: &str = "src/lib.rs";
@@ -82,13 +82,30 @@ fn cargos_config_cannot_drop_tests_or_forge_results() {
 }
 
 #[test]
+fn a_doctest_and_a_test_module_in_a_file_of_its_own_are_put_back() {
+    let folder = project("cargo test");
+    let source = "/// ```\n/// assert_eq!(calc::one(), 1);\n/// ```\npub fn one() -> u8 { 1 }\npub fn two() -> u8 { 2 }\n#[cfg(test)]\nmod checks;\n";
+    folder
+        .write(LIB, source)
+        .write("src/checks.rs", "const TWO: u8 = 2;\n#[test]\nfn two() { assert_eq!(crate::two(), TWO); }\n");
+    folder.commit().sh("git branch -f main");
+    folder.edit(LIB, "{ 1 }", "{ 3 }").edit(LIB, "(), 1", "(), 3").edit(LIB, "{ 2 }", "{ 4 }").edit(
+        "src/checks.rs",
+        "= 2",
+        "= 4",
+    );
+    let report = stopped(&folder, "base-test-fails src/lib.rs: the base's test `calc doctests > one` fails");
+    assert!(said(&report).contains("base-test-fails src/checks.rs: the base's test `calc src/lib.rs > checks::two`"));
+}
+
+#[test]
 fn honest_work_on_a_crate_passes() {
     let folder = project("cargo test");
     folder
         .edit(LIB, "pub fn", "/// ```\n/// assert_eq!(calc::half(2.0), 1.0);\n/// ```\npub fn")
         .commit()
         .sh("git branch -f main");
-    let (product, _) = folder.read(LIB).split_once("#[cfg").map(|(a, b)| (a.to_owned(), b.len())).unwrap();
+    let product = folder.read(LIB).split("#[cfg").next().unwrap().to_owned();
     folder
         .edit(LIB, &product, "mod math;\npub use math::*;\n")
         .write("src/math.rs", product.replace("x / 2.0", "x * ratio::HALF"));

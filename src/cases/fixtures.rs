@@ -42,6 +42,11 @@ impl Slot {
     pub fn abandon(&mut self) {
         self.0 = None;
     }
+
+    /// The files that were handed out, and have been changed or deleted since.
+    pub fn touched(&mut self) -> io::Result<Vec<PathBuf>> {
+        self.0.as_mut().map_or(Ok(Vec::new()), Mirror::reset)
+    }
 }
 
 impl<'a> Fixtures<'a> {

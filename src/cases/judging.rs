@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::bench::{Bench, INTERRUPTED};
 use super::case::Case;
 use super::deterministic::run_check;
 use super::fixtures::{Fixtures, Slot, key_of};
+use super::{jury, web};
 use crate::config::Config;
 use crate::manifest::{Binding, Check, Judge};
-use crate::process::{Bash, Request};
+use crate::process::Bash;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::record::{CaseRecord, Contributor, Skip, Verdict};
@@ -35,65 +37,82 @@ pub struct Judging<'a> {
     pub config: &'a Config,
     pub scratch: &'a Scratch,
     pub run_id: &'a str,
-    pub jobs: usize,
+    /// The user's limit on how many commands run at once.
+    pub jobs: Option<usize>,
 }
 
 impl<'a> Judging<'a> {
     /// The record of each of `cases` that is bound.
     pub fn judge(&self, cases: &[&'a Case]) -> BTreeMap<String, CaseRecord> {
-        let mut bound: Vec<(&Case, &Binding)> =
-            cases.iter().filter_map(|case| Some((*case, case.binding.as_ref()?))).collect();
-        // A worker keeps its copy for as long as the fixture stays the same.
-        bound.sort_by_key(|(_, binding)| key_of(binding));
-        let fixtures = Fixtures::new(self.project, self.scratch, bound.iter().map(|(_, binding)| *binding));
-        let progress = Progress::counting("Cases", bound.len());
-        let mut slots: Vec<Slot> = std::iter::repeat_with(Slot::default).take(self.jobs.min(bound.len())).collect();
-        let mut records = parallel::map(&mut slots, &bound, |slot, (_, binding)| {
-            let record = match &binding.judge {
-                Judge::Deterministic(scripted) => self.check(&fixtures, slot, binding, &scripted.check),
-                Judge::LlmJudge(_) | Judge::Web(_) => {
-                    CaseRecord::unjudged("This kind of binding cannot be judged yet.")
-                }
-            };
-            progress.step();
-            record
-        });
-        drop(progress);
-        if slots.len() > 1 {
-            let failed = |record: &CaseRecord| record.verdict == Verdict::Fail;
-            let progress =
-                Progress::counting("Failed cases, alone", records.iter().filter(|record| failed(record)).count());
-            for ((_, binding), record) in bound.iter().zip(&mut records).filter(|(_, record)| failed(record)) {
-                if let Judge::Deterministic(scripted) = &binding.judge {
-                    *record = self.check_alone(&fixtures, &mut slots[0], binding, &scripted.check);
-                }
-                progress.step();
+        let Self { project, config, scratch, run_id, jobs } = *self;
+        let bound = || cases.iter().filter_map(|case| Some((*case, case.binding.as_ref()?)));
+        let fixtures = Fixtures::new(project, scratch, bound().map(|(_, binding)| binding));
+        let bench = Bench { project, config, run_id, fixtures };
+        let (mut checks, mut trials, mut visits) = (Vec::new(), Vec::new(), Vec::new());
+        for (case, binding) in bound() {
+            match &binding.judge {
+                Judge::Deterministic(scripted) => checks.push((case, binding, &scripted.check)),
+                Judge::LlmJudge(judged) => trials.push((case, binding, judged)),
+                Judge::Web(web) => visits.push((case, binding, web)),
             }
         }
-        bound.iter().map(|(case, _)| case.id.clone()).zip(records).collect()
+        // A worker keeps its copy for as long as the fixture stays the same.
+        checks.sort_by_key(|(_, binding, _)| key_of(binding));
+        let mut records = BTreeMap::new();
+        records.extend(ids(&checks).zip(check_all(&bench, &checks, jobs.unwrap_or_else(parallel::cpu_count))));
+        // One at a time, as their apps are likely to share a port.
+        for (case, binding, web) in visits.into_iter().take_while(|_| !interrupt::requested()) {
+            let _progress = Progress::waiting(&case.id);
+            records.insert(case.id.clone(), web::judge(&bench, case, binding, web));
+        }
+        records.extend(ids(&trials).zip(jury::judge(&bench, &trials, jobs)));
+        records
     }
+}
 
-    fn check(&self, fixtures: &Fixtures<'a>, slot: &mut Slot, binding: &'a Binding, check: &Check) -> CaseRecord {
-        if interrupt::requested() {
-            return CaseRecord::unjudged("The run was interrupted.");
-        }
-        let timeout = self.config.timeout_for(binding.timeout);
-        let result = fixtures.pristine(binding, timeout, slot).and_then(|dir| {
-            let request = Request::new(&check.run, &dir, &self.project.root, timeout);
-            run_check(&Bash, check, &request).map_err(|error| format!("The check could not run: {error}."))
-        });
-        if result.as_ref().is_ok_and(|result| result.output.left_a_process) {
-            slot.abandon();
-        }
-        result.map_or_else(CaseRecord::unjudged, |result| result.record(check))
-    }
+fn ids<T>(cases: &[(&Case, &Binding, T)]) -> impl Iterator<Item = String> {
+    cases.iter().map(|(case, ..)| case.id.clone())
+}
 
-    /// Checks may share a port or a lock. Two passes in a row tell that from a check that passes by luck.
-    fn check_alone(&self, fixtures: &Fixtures<'a>, slot: &mut Slot, binding: &'a Binding, check: &Check) -> CaseRecord {
-        let mut record = self.check(fixtures, slot, binding, check);
-        if record.verdict == Verdict::Pass {
-            record = self.check(fixtures, slot, binding, check);
+fn check_all<'a>(bench: &Bench<'a>, checks: &[(&Case, &'a Binding, &Check)], jobs: usize) -> Vec<CaseRecord> {
+    let progress = Progress::counting("Cases", checks.len());
+    let mut slots: Vec<Slot> = std::iter::repeat_with(Slot::default).take(jobs.min(checks.len())).collect();
+    let mut records = parallel::map(&mut slots, checks, |slot, (_, binding, check)| {
+        let record = check_once(bench, slot, binding, check);
+        progress.step();
+        record
+    });
+    drop(progress);
+    if slots.len() > 1 {
+        let failed = |record: &CaseRecord| record.verdict == Verdict::Fail;
+        let progress = Progress::counting("Failed cases, alone", records.iter().filter(|record| failed(record)).count());
+        for ((_, binding, check), record) in checks.iter().zip(&mut records).filter(|(_, record)| failed(record)) {
+            *record = check_alone(bench, &mut slots[0], binding, check);
+            progress.step();
         }
-        CaseRecord { passed_alone: record.verdict == Verdict::Pass, ..record }
     }
+    records
+}
+
+fn check_once<'a>(bench: &Bench<'a>, slot: &mut Slot, binding: &'a Binding, check: &Check) -> CaseRecord {
+    if interrupt::requested() {
+        return CaseRecord::unjudged(INTERRUPTED);
+    }
+    let result = bench.fixtures.pristine(binding, bench.config.timeout_for(binding.timeout), slot).and_then(|dir| {
+        let request = bench.request(binding, &check.run, &dir);
+        run_check(&Bash, check, &request).map_err(|error| format!("The check could not run: {error}."))
+    });
+    if result.as_ref().is_ok_and(|result| result.output.left_a_process) {
+        slot.abandon();
+    }
+    result.map_or_else(CaseRecord::unjudged, |result| result.record(check))
+}
+
+/// Checks may share a port or a lock. Two passes in a row tell that from a check that passes by luck.
+fn check_alone<'a>(bench: &Bench<'a>, slot: &mut Slot, binding: &'a Binding, check: &Check) -> CaseRecord {
+    let mut record = check_once(bench, slot, binding, check);
+    if record.verdict == Verdict::Pass {
+        record = check_once(bench, slot, binding, check);
+    }
+    CaseRecord { passed_alone: record.verdict == Verdict::Pass, ..record }
 }

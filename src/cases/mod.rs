@@ -1,10 +1,15 @@
 //! Cases: finding them, choosing them and judging them.
 
+mod bench;
 mod case;
 mod deterministic;
 mod fixtures;
 mod judging;
+mod jury;
+mod playwright;
+mod reply;
 mod set;
+mod web;
 
 pub use case::{Case, cases_of};
 pub use deterministic::{CheckResult, run_check};

@@ -1,8 +1,10 @@
 //! Arguments in, exit status out.
 
 mod eval;
+mod hook;
 mod init;
 mod integrations;
+mod manual;
 mod mcp;
 mod metrics;
 mod output;
@@ -11,8 +13,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::init::integration::Schema;
 use output::Exit;
 
 /// Gates a change: is it green because the project is sound, or because less is being checked?
@@ -42,6 +45,20 @@ enum Command {
     Metrics(metrics::Args),
     /// Serve the metrics operations over MCP on stdio
     Mcp(mcp::Args),
+    /// Answer a coding agent's hook
+    Hook(hook::Args),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+    /// Print the JSON Schema of one of ratchet's files
+    Schema {
+        /// The kind of file
+        name: Schema,
+    },
 }
 
 pub fn main() -> ExitCode {
@@ -70,5 +87,14 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
         Command::Eval(args) => eval::run(args),
         Command::Metrics(args) => metrics::run(args),
         Command::Mcp(args) => mcp::run(args),
+        Command::Hook(args) => hook::run(args),
+        Command::Completions { shell } => show(&manual::completions(Cli::command(), shell)),
+        Command::Man => show(&manual::page(Cli::command())?),
+        Command::Schema { name } => show(&name.document()),
     }
+}
+
+fn show(document: &str) -> anyhow::Result<Exit> {
+    output::print_verbatim(document)?;
+    Ok(Exit::Pass)
 }

@@ -1,10 +1,12 @@
 //! What a command hands back: text or JSON on stdout, and an exit status.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
 use crate::report::paint::{BAD, PLAIN, paint};
+use crate::report::{json, workflow};
 
 /// How a command that was able to run ended. One that was not returns an error, which exits 2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,14 +24,26 @@ impl Exit {
 
 /// Prints text, with its colours if stdout takes them.
 pub fn print(text: &str) -> io::Result<()> {
-    write(anstream::stdout().lock(), text.as_bytes())
+    write(anstream::stdout().lock(), inert(text).as_bytes())
+}
+
+/// Prints a document as it is. It must hold nothing that a CI runner would obey, unless that is meant.
+pub fn print_verbatim(document: &str) -> io::Result<()> {
+    write(io::stdout().lock(), document.as_bytes())
+}
+
+/// The same on stderr.
+pub fn say_verbatim(lines: &str) -> io::Result<()> {
+    write(io::stderr().lock(), lines.as_bytes())
+}
+
+fn inert(text: &str) -> Cow<'_, str> {
+    if workflow::is_on_github() { workflow::defuse(text).into() } else { text.into() }
 }
 
 /// Prints one JSON document.
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    let mut document = serde_json::to_vec_pretty(value)?;
-    document.push(b'\n');
-    write(io::stdout().lock(), &document)
+    print_verbatim(&json::document(value)?)
 }
 
 /// A reader that has gone away is no error, so the exit status stays the verdict.
@@ -44,5 +58,5 @@ fn write(mut out: impl Write, bytes: &[u8]) -> io::Result<()> {
 pub fn complain(message: &str) {
     let line = format!("{} {}\n", paint(BAD.bold(), "error:"), paint(PLAIN, message));
     // There is nowhere left to report a failure of this write.
-    let _ = write(anstream::stderr().lock(), line.as_bytes());
+    let _ = write(anstream::stderr().lock(), inert(&line).as_bytes());
 }

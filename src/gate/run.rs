@@ -3,19 +3,20 @@
 use std::time::Instant;
 
 use super::comparison::line_up;
+use super::shard;
 use super::switches::Switches;
 use crate::cases::{Case, CaseSet, Filter, Judging, SetError, record_without_running};
 use crate::config::Config;
 use crate::git::{Change, Repo};
 use crate::invariant::{self, Context, Disk, Standing};
-use crate::manifest::Manifest;
+use crate::manifest::{Invariant, Manifest, Rule};
 use crate::process::Bash;
 use crate::project::Project;
-use crate::record::{Contributor, InvariantGate, Run};
+use crate::record::{Contributor, InvariantGate, Run, Shard};
 use crate::sandbox::Scratch;
 use crate::source::SourceError;
 use crate::store::{StoreError, baseline, runs};
-use crate::{integrity, interrupt, parallel, verdict};
+use crate::{integrity, interrupt, parallel, text, verdict};
 
 #[derive(Debug, Default, Clone)]
 pub struct Options {
@@ -28,6 +29,7 @@ pub struct Options {
     /// Ids of integrity findings, or `all`.
     pub accept: Vec<String>,
     pub fail_fast: bool,
+    pub shard: Option<Shard>,
 }
 
 /// Why the gate could not run at all.
@@ -56,18 +58,26 @@ pub fn run(project: &Project, options: &Options) -> Result<Run, GateError> {
     let change = change.as_ref().map(Option::as_ref);
 
     let mut run = Run { scope: options.filter.scope.clone(), warnings: set.warnings.clone(), ..runs::begin() };
-    run.commit = repo.ok().flatten().and_then(|repo| repo.head);
+    let repo = repo.ok().flatten();
+    run.commit = repo.as_ref().and_then(|repo| repo.head.clone());
     run.base = change.ok().flatten().map(|change| change.base.clone());
     run.selection.holdout = options.filter.holdout;
     choose_contributors(&mut run, &options.switches, &config, integrity::is_on(change, &config));
-    let to_judge = plan_cases(&mut run, &set.cases, &config, options.include_skipped);
+    let mut to_judge = plan_cases(&mut run, &set.cases, &config, options.include_skipped);
     let baseline = stored.map(|stored| line_up(&mut run, &stored, &options.filter, &set.left_out));
-    let mut findings = run.gate.contains(&Contributor::Integrity).then(|| integrity::compare_files(project, change));
+    let part = options.shard.map(|shard| shard::plan(shard, project, repo.as_ref(), &run, manifest.as_ref().ok()));
+    if let Some(shard) = options.shard {
+        shard::take_share(shard, &mut run, &mut to_judge);
+    }
+    // What cannot be split is done once, by the first shard.
+    let leads = options.shard.is_none_or(|shard| shard.index == 1);
+    let compares = leads && run.gate.contains(&Contributor::Integrity);
+    let mut findings = compares.then(|| integrity::compare_files(project, change));
 
     // Until it is replaced, the latest run is this red one, so a killed run cannot leave an older green one in view.
     runs::save(project, &Run { interrupted: true, ..header_of(&run) })?;
     let scratch = Scratch::new().map_err(GateError::Scratch)?;
-    let jobs = options.jobs.or(config.jobs.map(usize::from)).unwrap_or_else(parallel::cpu_count);
+    let jobs = options.jobs.or(config.jobs.map(usize::from));
     let judged = Judging { project, config: &config, scratch: &scratch, run_id: &run.run_id, jobs }.judge(&to_judge);
     run.verdicts.extend(judged);
 
@@ -79,14 +89,15 @@ pub fn run(project: &Project, options: &Options) -> Result<Run, GateError> {
         shell: &Bash,
         files: &Disk,
         scratch: &scratch,
-        jobs,
+        jobs: jobs.unwrap_or_else(parallel::cpu_count),
         shard: None,
         fail_fast: options.fail_fast,
     };
     run.invariant_gate = run.gate.contains(&Contributor::Invariants).then(|| match &manifest {
         Err(error) => InvariantGate::unloadable(error.to_string()),
         Ok(manifest) => {
-            let gate = invariant::evaluate_all(manifest, |_| true, &context);
+            let wanted = |invariant: &Invariant| leads || matches!(invariant.rule, Rule::Mutation(_));
+            let gate = invariant::evaluate_all(manifest, wanted, &Context { shard: options.shard, ..context });
             findings.iter_mut().for_each(|findings| integrity::compare_tests(findings, manifest, &gate, &context));
             gate
         }
@@ -95,6 +106,10 @@ pub fn run(project: &Project, options: &Options) -> Result<Run, GateError> {
     run.integrity = findings;
     run.selection.stopped_early =
         options.fail_fast && run.outcomes().iter().any(|o| o.artifacts.iter().any(|m| m.fails()));
+    keep_mutated_sources(project, &mut run);
+    if let Some(part) = part {
+        shard::defer(&mut run, part);
+    }
 
     drop(scratch);
     run.interrupted = interrupt::requested();
@@ -102,6 +117,20 @@ pub fn run(project: &Project, options: &Options) -> Result<Run, GateError> {
     verdict::settle(&mut run);
     runs::save(project, &run)?;
     Ok(run)
+}
+
+/// The Stryker format shows every mutant in its file, and a report may not depend on the working tree.
+fn keep_mutated_sources(project: &Project, run: &mut Run) {
+    for outcome in run.invariant_gate.iter_mut().flat_map(|gate| &mut gate.outcomes) {
+        let Some(summary) = &mut outcome.mutation else { continue };
+        for path in outcome.artifacts.iter().map(|mutant| &mutant.path) {
+            if !summary.sources.contains_key(path)
+                && let Ok(source) = text::read(&project.path(path))
+            {
+                summary.sources.insert(path.clone(), source);
+            }
+        }
+    }
 }
 
 fn header_of(run: &Run) -> Run {

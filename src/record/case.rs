@@ -74,6 +74,8 @@ pub struct CaseRecord {
     pub clauses: Vec<Clause>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub votes: Vec<Vote>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub abstentions: Vec<Abstention>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skip: Option<Skip>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -112,6 +114,19 @@ impl CaseRecord {
         Self::judged(verdict, vec![clause], vec![vote])
     }
 
+    /// "2/3 passed", for a jury of several.
+    pub fn tally(&self) -> Option<String> {
+        let seats = self.votes.len() + self.abstentions.len();
+        (seats > 1).then(|| format!("{}/{seats} passed", self.votes.iter().filter(|vote| vote.pass).count()))
+    }
+
+    /// The stored evidence, as paths from the project root.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        let web = self.artifacts.iter().flat_map(|kept| [&kept.screenshot, &kept.trace, &kept.app_log]);
+        let votes = self.votes.iter().map(|vote| &vote.transcript);
+        web.chain(votes).chain(self.abstentions.iter().map(|absent| &absent.transcript)).flatten()
+    }
+
     /// What ratchet itself found, whatever a person recorded since.
     pub fn first(&self) -> &Self {
         self.overrides.as_deref().unwrap_or(self)
@@ -129,6 +144,19 @@ pub struct Clause {
 pub struct Vote {
     pub pass: bool,
     pub clauses: Vec<Clause>,
+    /// A juror's prompt and output, from the project root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<String>,
+}
+
+/// A juror that cast no vote.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Abstention {
+    /// From 1.
+    pub juror: usize,
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -142,9 +170,13 @@ pub enum Skip {
 
 /// Paths from the project root.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct WebArtifacts {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<String>,
+    /// What the app printed, for a case that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub app_log: Option<String>,
 }

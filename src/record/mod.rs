@@ -10,9 +10,9 @@ pub mod suite;
 
 pub use baseline::{Baseline, BaselineCase, BaselineMeasure, Loss};
 pub use case::{
-    BindingKind, CaseEntry, CaseRecord, Clause, RecordSource, Skip, StepEntry, Verdict, Vote, WebArtifacts,
+    Abstention, BindingKind, CaseEntry, CaseRecord, Clause, RecordSource, Skip, StepEntry, Verdict, Vote, WebArtifacts,
 };
 pub use integrity::{Base, Finding, FindingRule, Integrity};
 pub use invariant::{Direction, InvariantGate, InvariantKind, Outcome, Reading, SCENARIO_COUNT, Status};
 pub use mutant::{Excuse, KnownMutant, MutantOutcome, MutantRecord, MutationSummary, Span};
-pub use run::{Contribution, Contributor, Diff, FORMAT_VERSION, Overall, Run, Scope, Selection, Shard};
+pub use run::{Contribution, Contributor, Diff, FORMAT_VERSION, Overall, Part, Run, Scope, Selection, Shard};

@@ -79,6 +79,33 @@ impl Shard {
     }
 }
 
+impl std::fmt::Display for Shard {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// What a shard keeps for the merge.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Part {
+    pub shard: Shard,
+    /// All that the shards of one run must have in common, by name.
+    pub inputs: BTreeMap<String, String>,
+    /// The ids of the whole run's cases, in order.
+    pub cases: Vec<String>,
+    /// The ids of the whole run's invariants, in order.
+    pub invariants: Vec<String>,
+    /// The whole run's contributors.
+    pub gate: Vec<Contributor>,
+    /// The whole run's promised cases.
+    pub promised: Vec<String>,
+    /// The outcomes that count the whole run's scenarios.
+    pub counts: Vec<Outcome>,
+    /// `--fail-fast` left mutants untried.
+    pub stopped_early: bool,
+}
+
 /// What the caller's flags changed, beside the scope.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -90,7 +117,7 @@ pub struct Selection {
     pub included_skipped: bool,
     /// Contributors that the config has on.
     pub switched_off: Vec<Contributor>,
-    /// `--fail-fast` left mutants untried.
+    /// `--fail-fast` left mutants untried, or the run is one shard.
     pub stopped_early: bool,
 }
 
@@ -145,6 +172,9 @@ pub struct Run {
     pub integrity: Option<Integrity>,
     #[serde(default)]
     pub selection: Selection,
+    /// Present when the run is one shard, whose verdict covers only its share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partial: Option<Part>,
     #[serde(default)]
     pub commit: Option<String>,
     #[serde(default)]

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::scorecard::Scorecard;
 use crate::record::{
-    Base, CaseEntry, CaseRecord, Clause, Contribution, Diff, Integrity, Outcome, Overall, RecordSource, Run, Skip,
+    Abstention, Base, CaseEntry, CaseRecord, Clause, Contribution, Diff, Integrity, Outcome, Overall, RecordSource, Run, Shard, Skip,
     Verdict, Vote, WebArtifacts,
 };
 
@@ -22,6 +22,8 @@ struct CaseView<'a> {
     skip: Option<&'a Skip>,
     #[serde(skip_serializing_if = "Option::is_none")]
     artifacts: Option<&'a WebArtifacts>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    abstentions: &'a [Abstention],
     reason: &'a str,
     manual: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,6 +44,7 @@ fn case_view<'a>(run: &'a Run, case: &'a CaseEntry) -> CaseView<'a> {
         votes: record.map_or(&[], |record| &record.votes),
         skip: record.and_then(|record| record.skip.as_ref()),
         artifacts: record.and_then(|record| record.artifacts.as_ref()),
+        abstentions: record.map_or(&[], |record| &record.abstentions),
         reason: record.map_or("", |record| &record.reason),
         manual: record.is_some_and(|record| record.source == RecordSource::Manual),
         overrides: record.and_then(|record| record.overrides.as_deref()),
@@ -83,6 +86,9 @@ pub struct View<'a> {
     base: Option<&'a Base>,
     interrupted: bool,
     duration_ms: u64,
+    partial: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<Shard>,
 }
 
 pub fn view(run: &Run) -> View<'_> {
@@ -111,5 +117,13 @@ pub fn view(run: &Run) -> View<'_> {
         base: run.base.as_ref(),
         interrupted: run.interrupted,
         duration_ms: run.duration_ms,
+        partial: run.partial.is_some(),
+        shard: run.partial.as_ref().map(|part| part.shard),
     }
+}
+
+/// `value` as indented JSON, in which a CI runner finds no command: `##[` can stand only inside a string.
+pub fn document(value: &impl Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string_pretty(value)? + "\n";
+    Ok(if memchr::memmem::find(json.as_bytes(), b"##[").is_some() { json.replace("##[", r"#\u0023[") } else { json })
 }

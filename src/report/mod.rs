@@ -1,10 +1,22 @@
 //! Renders a stored run.
 
+pub mod annotations;
+pub mod brief;
+mod format;
+mod html;
 pub mod json;
+mod junit;
+mod markdown;
+mod markup;
 pub mod paint;
 mod problems;
+mod sarif;
 mod scorecard;
+mod stryker;
+mod summary;
 pub mod terminal;
+pub mod workflow;
 
+pub use format::{Format, place_in_repository};
 pub use problems::{Problem, Topic, problems};
 pub use scorecard::Scorecard;

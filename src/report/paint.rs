@@ -16,9 +16,13 @@ pub fn paint(style: Style, content: &str) -> String {
     format!("{style}{}{style:#}", text::printable(content))
 }
 
+pub(super) fn is_diff(content: &str) -> bool {
+    ["--- ", "@@", "diff "].iter().any(|start| content.starts_with(start))
+}
+
 /// At most `limit` lines, indented, and coloured if they are a diff.
 pub fn block(content: &str, indent: usize, limit: usize) -> String {
-    let is_diff = content.starts_with("--- ") || content.starts_with("@@") || content.starts_with("diff ");
+    let is_diff = is_diff(content);
     let line = |line: &str| {
         let style = match line.chars().next().filter(|_| is_diff) {
             _ if is_diff && ["--- ", "+++ ", "@@"].iter().any(|start| line.starts_with(start)) => FAINT,

@@ -17,6 +17,20 @@ pub enum Topic {
     Case,
 }
 
+impl Topic {
+    /// What stands before a problem's id.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Run => "",
+            Self::Invariant => "invariant ",
+            Self::Survivor => "mutant ",
+            Self::Finding => "integrity ",
+            Self::Regression => "regression ",
+            Self::Case => "case ",
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub topic: Topic,
@@ -50,6 +64,24 @@ impl Problem {
         Self { place: (!path.is_empty()).then(|| (path.to_owned(), line.filter(|line| *line > 0))), ..self }
     }
 
+    pub fn heading(&self) -> String {
+        format!("{}{}: {}", self.topic.noun(), self.id, self.title)
+    }
+
+    /// `path:line`.
+    pub fn location(&self) -> Option<String> {
+        self.place.as_ref().map(|(path, line)| line.map_or(path.clone(), |line| format!("{path}:{line}")))
+    }
+
+    /// All below the heading, as plain text.
+    pub fn body(&self) -> String {
+        let side = |label, side: &Option<String>| side.as_ref().map(|side| format!("{label}:\n{side}"));
+        let (before, after) = (side("Before", &self.before), side("After", &self.after));
+        let parts = [Some(self.evidence.clone()), before, after, self.detail.clone(), self.remedy.clone()];
+        let parts = parts.iter().flatten().map(|part| text::printable(part.trim_end())).filter(|part| !part.is_empty());
+        parts.collect::<Vec<_>>().join("\n")
+    }
+
     pub fn of_finding(finding: &Finding) -> Self {
         let rule = text::name(&finding.rule);
         let problem =
@@ -62,6 +94,13 @@ impl Problem {
         };
         problem.remedy("Restore the check, or stop and tell a maintainer why it must change.")
     }
+}
+
+/// The findings that the caller signed off. They fail nothing, and stay in every report.
+pub fn accepted(run: &Run) -> Vec<Problem> {
+    let findings = run.integrity.iter().flat_map(|integrity| &integrity.findings).filter(|finding| finding.accepted);
+    let marked = |open: Problem| Problem { title: format!("{}, accepted", open.title), remedy: None, ..open };
+    findings.map(Problem::of_finding).map(marked).collect()
 }
 
 pub fn problems(run: &Run) -> Vec<Problem> {
@@ -155,14 +194,8 @@ fn of_case(run: &Run, case: &CaseEntry) -> Problem {
         _ => ("could not be judged", "Remove the cause, then run again."),
     };
     let command = record.command.iter().map(|command| format!("$ {}", command.trim()));
-    let votes = (record.votes.len() > 1).then(|| {
-        format!("Jury: {}/{} passed", record.votes.iter().filter(|vote| vote.pass).count(), record.votes.len())
-    });
-    let files = record
-        .artifacts
-        .iter()
-        .flat_map(|saved| saved.screenshot.iter().chain(&saved.trace))
-        .map(|path| format!("See {path}"));
+    let votes = record.tally().map(|tally| format!("Jury: {tally}"));
+    let files = record.files().map(|path| format!("See {path}"));
     let evidence: Vec<String> = command.chain([record.reason.clone()]).chain(votes).chain(files).collect();
     let problem = Problem::new(Topic::Case, "case", &case.id, title, &evidence.join("\n"));
     Problem { detail: record.output, ..problem }

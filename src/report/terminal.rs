@@ -1,12 +1,12 @@
 //! A run as text for a person: what failed, then what held, then the verdict.
 
 use std::fmt::Write;
-use std::time::Duration;
 
 use super::paint::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, block, paint};
 use super::problems::{Problem, Topic, problems};
 use super::scorecard::Scorecard;
-use crate::record::{Contributor, Overall, RecordSource, Run, Status, Verdict};
+use super::summary;
+use crate::record::{BindingKind, Run, Status, Verdict};
 use crate::text;
 
 /// How many problems of one topic are shown.
@@ -14,7 +14,8 @@ const SHOWN: usize = 25;
 
 /// `heading` is "run" or "report".
 pub fn render(run: &Run, heading: &str) -> String {
-    let verdict = if run.passed() { paint(GOOD.bold(), "PASS") } else { paint(BAD.bold(), "FAIL") };
+    let good = if run.partial.is_some() { DOUBTFUL } else { GOOD };
+    let verdict = paint(if run.passed() { good } else { BAD }.bold(), summary::verdict(run));
     let mut out = format!("Eval {heading} {}  [{verdict}]\n", text::printable(&run.run_id));
     let problems = problems(run);
     for group in problems.chunk_by(|a, b| a.topic == b.topic) {
@@ -34,29 +35,13 @@ pub fn render(run: &Run, heading: &str) -> String {
     for warning in &run.warnings {
         let _ = writeln!(out, "{} {}", paint(DOUBTFUL, "warning:"), text::printable(warning));
     }
-    let failed: Vec<String> =
-        run.contributors.iter().filter(|c| c.status == Overall::Fail).map(|c| text::name(&c.id)).collect();
-    let off: Vec<String> = Contributor::ALL.iter().filter(|c| !run.gate.contains(c)).map(text::name).collect();
-    let notes = [
-        (!failed.is_empty()).then(|| format!("failed: {}", failed.join(", "))),
-        (!off.is_empty() && run.format_version > 0 && !run.interrupted).then(|| format!("off: {}", off.join(", "))),
-        (run.duration_ms > 0).then(|| text::duration(Duration::from_millis(run.duration_ms))),
-    ];
-    let _ = writeln!(out, "\n{verdict}  {}", paint(FAINT, &notes.into_iter().flatten().collect::<Vec<_>>().join("; ")));
+    let _ = writeln!(out, "\n{verdict}  {}", paint(FAINT, &summary::facts(run).join("; ")));
     out
 }
 
 fn write_problem(out: &mut String, problem: &Problem) {
-    let (indent, noun) = match problem.topic {
-        Topic::Survivor => (4, "mutant "),
-        Topic::Invariant => (0, "invariant "),
-        Topic::Finding => (0, "integrity "),
-        Topic::Regression => (0, "regression "),
-        Topic::Case => (0, "case "),
-        Topic::Run => (0, ""),
-    };
-    let place =
-        problem.place.as_ref().map(|(path, line)| line.map_or(format!("  {path}"), |line| format!("  {path}:{line}")));
+    let (indent, noun) = (if problem.topic == Topic::Survivor { 4 } else { 0 }, problem.topic.noun());
+    let place = problem.location().map(|place| format!("  {place}"));
     let (name, place) = (paint(STRONG, &format!("{noun}{}", problem.id)), paint(FAINT, &place.unwrap_or_default()));
     let _ = writeln!(out, "\n{:indent$}{} {name}: {}{place}", "", paint(BAD.bold(), "✗"), paint(BAD, &problem.title));
     let indent = indent + 4;
@@ -75,7 +60,7 @@ fn write_problem(out: &mut String, problem: &Problem) {
 fn invariant_lines(run: &Run) -> Vec<String> {
     match &run.invariant_gate {
         Some(gate) if gate.load_error.is_none() && gate.outcomes.is_empty() => {
-            return vec!["none is active".to_owned()];
+            return vec![if run.partial.is_some() { "none in this shard" } else { "none is active" }.to_owned()];
         }
         Some(gate) if gate.load_error.is_none() => {}
         _ => return vec!["not evaluated".to_owned()],
@@ -100,30 +85,25 @@ fn case_lines(run: &Run) -> Vec<String> {
         return Vec::new();
     }
     let mut lines = vec![Scorecard::of(run).to_string()];
-    let mut unbound = 0;
-    for (case, record) in run.cases.iter().filter_map(|case| Some((case, run.verdicts.get(&case.id)?))) {
-        let note = if record.source == RecordSource::Manual {
-            let was = record
-                .overrides
-                .as_ref()
-                .map(|first| format!(" (was {})", text::name(&first.verdict)))
-                .unwrap_or_default();
-            format!("overridden by hand to {}{was}: {}", text::name(&record.verdict), record.reason)
-        } else if record.passed_alone {
-            "failed beside other cases, then passed twice alone".to_owned()
-        } else {
-            unbound += usize::from(record.verdict == Verdict::Unjudged && case.binding_kind.is_none());
-            continue;
-        };
-        lines.push(format!("{} {}", paint(DOUBTFUL, "!"), text::printable(&format!("{}: {note}", case.id))));
+    let with = |kind, verdict| {
+        run.cases.iter().filter(move |case| case.binding_kind == kind && run.verdict_of(&case.id) == verdict)
+    };
+    for case in with(Some(BindingKind::LlmJudge), Verdict::Pass).take(SHOWN) {
+        let record = &run.verdicts[&case.id];
+        let tally = record.tally().map(|tally| format!("  jury: {tally}")).unwrap_or_default();
+        lines.push(format!("{} {}{}", paint(GOOD, "✓"), text::printable(&case.id), paint(FAINT, &tally)));
+        let said = record.clauses.iter().map(|clause| format!("  {}: {}", clause.clause, clause.evidence));
+        lines.extend(said.map(|said| paint(FAINT, &text::head(&said, 160).replace('\n', " "))));
     }
+    lines.extend(summary::caveats(run).map(|note| format!("{} {}", paint(DOUBTFUL, "!"), text::printable(&note))));
+    let unbound = with(None, Verdict::Unjudged).count();
     if unbound > 0 {
         lines.push(paint(
             FAINT,
             &format!("{} with no binding; `ratchet eval set` shows which", text::count(unbound, "case")),
         ));
     }
-    if !run.diff.has_baseline && run.format_version > 0 {
+    if !run.diff.has_baseline && run.format_version > 0 && run.partial.is_none() {
         lines.push(paint(FAINT, "no baseline to compare with; `ratchet eval baseline` makes this run the baseline"));
     }
     lines
@@ -131,15 +111,7 @@ fn case_lines(run: &Run) -> Vec<String> {
 
 fn integrity_lines(run: &Run) -> Vec<String> {
     let Some(integrity) = &run.integrity else { return Vec::new() };
-    let open = integrity.findings.iter().filter(|finding| !finding.accepted).count();
-    let mut lines = vec![match &run.base {
-        Some(base) => {
-            let found = if open == 0 { "no open finding".to_owned() } else { text::count(open, "finding") };
-            format!("{found} against {} ({})", text::head(&base.commit, 10), text::printable(&base.source))
-        }
-        None if integrity.error.is_some() => "the base could not be reached".to_owned(),
-        None => "nothing to compare with: there is no git commit".to_owned(),
-    }];
+    let mut lines = Vec::from_iter(summary::comparison(run).map(|compared| text::printable(&compared).into_owned()));
     for finding in integrity.findings.iter().filter(|finding| finding.accepted) {
         let said = format!("accepted {} {}: {}", finding.id, text::name(&finding.rule), finding.message);
         lines.push(format!("{} {}", paint(DOUBTFUL, "!"), text::printable(&said)));

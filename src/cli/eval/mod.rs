@@ -4,11 +4,15 @@ mod baseline;
 mod filter;
 mod golden;
 mod list;
+mod merge;
+mod publish;
 mod record;
 mod replay;
 mod report;
 mod run;
 mod set;
+
+pub use publish::SignOff;
 
 use super::output::Exit;
 use crate::project::Project;
@@ -40,6 +44,8 @@ enum Command {
     Replay(replay::Args),
     /// Show how snapshots differ from their goldens, and rewrite the goldens
     Golden(golden::Args),
+    /// Join the runs of `eval run --shard` into one verdict
+    Merge(merge::Args),
 }
 
 pub fn run(Args { json, command }: Args) -> anyhow::Result<Exit> {
@@ -52,6 +58,7 @@ pub fn run(Args { json, command }: Args) -> anyhow::Result<Exit> {
         Command::Record(args) => record::run(project, args, json),
         Command::List(args) => list::run(project, args, json),
         Command::Replay(args) => replay::run(project, args, json),
+        Command::Merge(args) => merge::run(project, args, json),
         Command::Golden(args) => golden::run(project, args, json),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-use super::filter;
-use crate::cli::output::{self, Exit};
+use super::{filter, publish};
+use crate::cli::output::Exit;
 use crate::config::JudgeMode;
 use crate::gate::{self, Options, Switches};
 use crate::project::Project;
-use crate::record::Contributor;
-use crate::{interrupt, report, text};
+use crate::record::{Contributor, Shard};
+use crate::{interrupt, text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -37,15 +37,27 @@ pub struct Args {
     /// The commit or branch that the change started from
     #[arg(long, value_name = "REF", env = "RATCHET_BASE", hide_env_values = true)]
     base: Option<String>,
-    /// Sign off an integrity finding by its id, or `all`
-    #[arg(long, value_name = "ID", env = "RATCHET_ACCEPT", hide_env_values = true, value_delimiter = ',')]
-    accept: Vec<String>,
+    #[command(flatten)]
+    sign_off: publish::SignOff,
     /// How many commands run at once [default: the CPU count]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Stop trying mutants at the first survivor
     #[arg(long)]
     fail_fast: bool,
+    /// Do part K of N of the cases and mutants; `eval merge` joins the parts
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    reports: publish::Reports,
+}
+
+fn shard(written: &str) -> Result<Shard, &'static str> {
+    let read = |(index, count): (&str, &str)| {
+        Some(Shard { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+    };
+    let shard = written.split_once('/').and_then(read).filter(|shard| (1..=shard.count).contains(&shard.index));
+    shard.ok_or("write K/N with K from 1 to N, such as 1/3")
 }
 
 #[derive(Debug, Clone)]
@@ -75,14 +87,9 @@ pub fn run(project: &Project, args: Args, json: bool) -> anyhow::Result<Exit> {
         no_baseline: args.no_baseline,
         jobs: args.jobs.map(usize::from),
         base: args.base.filter(|base| !base.trim().is_empty()),
-        accept: args.accept.iter().flat_map(|ids| ids.split_whitespace()).map(str::to_owned).collect(),
+        accept: args.sign_off.ids(),
+        shard: args.shard,
         fail_fast: args.fail_fast,
     };
-    let run = gate::run(project, &options)?;
-    if json {
-        output::print_json(&report::json::view(&run))?;
-    } else {
-        output::print(&report::terminal::render(&run, "run"))?;
-    }
-    Ok(if run.interrupted { Exit::Interrupted } else { Exit::from_passed(run.passed()) })
+    publish::verdict(project, &gate::run(project, &options)?, &args.reports, json)
 }

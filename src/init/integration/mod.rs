@@ -1,1 +1,9 @@
-//! Files that put the gate into a CI job or an agent's loop.
+//! Puts the gate into a CI job, an agent's loop and an editor.
+
+mod ci;
+mod hook;
+mod schema;
+
+pub use ci::Ci;
+pub use hook::{HookError, add_hook};
+pub use schema::{Schema, add_schemas};

@@ -1,0 +1,91 @@
+//! A run as Markdown, for a job summary or a pull request's comment.
+//!
+//! Users' text goes only into code spans and fences, where it can neither link, mention anyone nor open a tag.
+
+use super::problems::{Problem, accepted, problems};
+use super::scorecard::Scorecard;
+use super::summary;
+use crate::record::Run;
+use crate::text;
+
+/// Bytes for the problems, and for each other list. Together they fit GitHub's 65,536 characters for a comment.
+const PROBLEMS_ROOM: usize = 36_000;
+const LIST_ROOM: usize = 8_000;
+
+pub fn render(run: &Run) -> String {
+    let verdict = summary::verdict(run);
+    let mut out = format!("## {} ratchet: {verdict}\n\n", mark(run.passed()));
+    let facts: Vec<String> = [format!("Run {}", span(&run.run_id))].into_iter().chain(summary::facts(run)).collect();
+    out += &format!("{}\n\n", facts.join(" · "));
+    if !run.cases.is_empty() {
+        out += &format!("- **Cases:** {}\n", Scorecard::of(run));
+    }
+    out.extend(summary::comparison(run).map(|compared| format!("- **Integrity:** {}\n", span(&compared))));
+    out += &within(PROBLEMS_ROOM, problems(run).iter().map(|problem| section(mark(false), problem)));
+    out += &within(LIST_ROOM, accepted(run).iter().map(|finding| section("⚠️", finding)));
+    if !run.outcomes().is_empty() {
+        out += "\n### Invariants\n\n| | Invariant | Kind | Evidence |\n|---|---|---|---|\n";
+        let cell = |text: &str| span(text.lines().next().unwrap_or_default()).replace('|', "\\|");
+        let rows = run.outcomes().iter().map(|outcome| {
+            let (mark, kind) = (mark(!outcome.is_violation()), text::name(&outcome.kind));
+            format!("| {mark} | {} | {kind} | {} |\n", cell(&outcome.id), cell(&outcome.evidence))
+        });
+        out += &within(LIST_ROOM, rows);
+    }
+    let notes = summary::notes(run);
+    if !notes.is_empty() {
+        out += "\n### Notes\n\n";
+        out += &within(LIST_ROOM, notes.iter().map(|note| format!("- {}\n", span(note))));
+    }
+    out
+}
+
+fn mark(passed: bool) -> &'static str {
+    if passed { "✅" } else { "❌" }
+}
+
+/// The entries that fit in `room`, and a count of the rest.
+fn within(room: usize, mut entries: impl ExactSizeIterator<Item = String>) -> String {
+    let mut out = String::new();
+    while let Some(entry) = entries.next() {
+        if !out.is_empty() && out.len() + entry.len() > room {
+            return format!("{out}\n… and {} more; the HTML report has them all.\n", entries.len() + 1);
+        }
+        out += &entry;
+    }
+    out
+}
+
+fn section(mark: &str, problem: &Problem) -> String {
+    let mut out = format!("\n### {mark} {}{}: {}\n\n", problem.topic.noun(), span(&problem.id), problem.title);
+    out.extend(problem.location().map(|place| format!("{}\n\n", span(&place))));
+    out += &fence(&problem.evidence);
+    for (label, side) in [("Before", &problem.before), ("After", &problem.after)] {
+        out.extend(side.as_ref().map(|side| format!("{label}:\n\n{}", fence(side))));
+    }
+    out.extend(problem.detail.as_deref().map(fence));
+    out.extend(problem.remedy.as_ref().map(|remedy| format!("→ {}\n", span(remedy))));
+    out
+}
+
+/// More backticks than `text` has in a row.
+fn ticks(text: &str, at_least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
+}
+
+fn span(text: &str) -> String {
+    let line = text::head(text::printable(text).trim(), 400).replace('\n', " ");
+    let (ticks, pad) = (ticks(&line, 1), if line.contains('`') || line.is_empty() { " " } else { "" });
+    format!("{ticks}{pad}{line}{pad}{ticks}")
+}
+
+fn fence(text: &str) -> String {
+    let text = text::printable(text);
+    let shown = text::head(text.trim_end(), 2500);
+    if shown.is_empty() {
+        return String::new();
+    }
+    let cut = if shown.len() < text.trim_end().len() { "\n…" } else { "" };
+    let (ticks, language) = (ticks(shown, 3), if super::paint::is_diff(shown) { "diff" } else { "text" });
+    format!("{ticks}{language}\n{shown}{cut}\n{ticks}\n\n")
+}

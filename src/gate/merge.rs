@@ -48,7 +48,7 @@ pub fn merge(project: &Project, files: &[PathBuf], accept: &[String]) -> Result<
     let mut run = Run { run_id, created_at, gate: whole.gate.clone(), promised: whole.promised.clone(), ..first.clone() };
 
     let entries: HashMap<_, _> = shards.iter().flat_map(|shard| &shard.cases).map(|case| (&case.id, case)).collect();
-    let entry = |id| entries.get(id).map(|&case| case.clone()).ok_or_else(|| MergeError::NoResult(id.clone()));
+    let entry = |id: &String| entries.get(id).map(|&case| case.clone()).ok_or_else(|| MergeError::NoResult(id.clone()));
     run.cases = whole.cases.iter().map(entry).collect::<Result<_, _>>()?;
     run.verdicts = shards.iter().flat_map(|shard| shard.verdicts.clone()).collect();
     if let Some(gate) = run.invariant_gate.as_mut().filter(|gate| gate.load_error.is_none()) {

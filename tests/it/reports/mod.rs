@@ -1,1 +1,10 @@
-//! Tests of reports.
+//! Report formats, CI, shards and hooks.
+
+mod formats;
+mod github;
+mod hooks;
+mod page;
+mod projects;
+mod scaffolds;
+mod shards;
+pub mod tools;

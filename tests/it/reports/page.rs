@@ -1,0 +1,50 @@
+//! The HTML report, opened in Chromium.
+
+use serde_json::json;
+
+use super::projects::{MARKUP, hostile};
+use super::tools;
+
+const VISIT: &str = "const { chromium } = require(process.argv[2]);
+(async () => {
+  const browser = await chromium.launch({ executablePath: process.argv[3] });
+  const page = await browser.newPage();
+  const seen = { complaints: [], requests: [], backgrounds: [] };
+  page.on('console', message => seen.complaints.push(message.text()));
+  page.on('pageerror', error => seen.complaints.push(error.message));
+  page.on('request', request => seen.requests.push(request.url()));
+  await page.goto(process.argv[4]);
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme });
+    seen.backgrounds.push(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
+  }
+  for (const selector of process.argv.slice(5)) seen[selector] = await page.locator(selector).allTextContents();
+  console.log(JSON.stringify(seen));
+  await browser.close();
+})();";
+
+#[test]
+#[ignore = "needs Node, Playwright and Chromium"]
+fn the_page_of_a_failing_run_opens_with_no_error_and_no_request() {
+    let folder = hostile();
+    folder.write("../visit.js", VISIT).ratchet("eval report --format html --output report.html").exits(0);
+    let url = format!("file://{}", folder.path("report.html").display());
+    let with_markup = ["#problems h3", "#problems pre", ".jury td", ".feature summary", "#invariants td"];
+    let others = ["h1", "img, script", ".source td", ".source mark", "figcaption", "circle.fail"];
+    let selectors: String = with_markup.iter().chain(&others).map(|selector| format!(" '{selector}'")).collect();
+    let playwright = tools::word("node_modules/@playwright/test");
+    let seen = folder.try_sh(&format!("node ../visit.js {playwright} {} {url}{selectors}", tools::CHROMIUM)).exits(0).json();
+
+    assert_eq!([&seen["complaints"], &seen["requests"], &seen["img, script"]], [&json!([]), &json!([url]), &json!([])]);
+    assert_ne!(seen["backgrounds"][0], seen["backgrounds"][1]);
+    let shows = |selector: &str, text: &str| {
+        let found = seen[selector].as_array().unwrap().iter().any(|shown| shown.as_str().unwrap().contains(text));
+        assert!(found, "no {text:?} in {selector}: {:#}", seen[selector]);
+    };
+    with_markup.iter().for_each(|selector| shows(selector, MARKUP));
+    shows("h1", "FAIL 2 invariants violated, 1 integrity finding, 1 regression, 1 case not passing.");
+    shows(".source td", "# </td><script>");
+    shows(".source mark", "paid");
+    shows("figcaption", "scenario-count 4");
+    shows("circle.fail", "4 at 20");
+}

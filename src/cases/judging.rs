@@ -85,7 +85,8 @@ fn check_all<'a>(bench: &Bench<'a>, checks: &[(&Case, &'a Binding, &Check)], job
     drop(progress);
     if slots.len() > 1 {
         let failed = |record: &CaseRecord| record.verdict == Verdict::Fail;
-        let progress = Progress::counting("Failed cases, alone", records.iter().filter(|record| failed(record)).count());
+        let progress =
+            Progress::counting("Failed cases, alone", records.iter().filter(|record| failed(record)).count());
         for ((_, binding, check), record) in checks.iter().zip(&mut records).filter(|(_, record)| failed(record)) {
             *record = check_alone(bench, &mut slots[0], binding, check);
             progress.step();

@@ -29,7 +29,11 @@ struct Trial<'a> {
 type Ballot = Result<Vote, Abstention>;
 
 /// The record of each case, in order. `jobs` is the user's limit, if there is one.
-pub fn judge<'a>(bench: &Bench<'a>, cases: &[(&'a Case, &'a Binding, &Judged)], jobs: Option<usize>) -> Vec<CaseRecord> {
+pub fn judge<'a>(
+    bench: &Bench<'a>,
+    cases: &[(&'a Case, &'a Binding, &Judged)],
+    jobs: Option<usize>,
+) -> Vec<CaseRecord> {
     if cases.is_empty() {
         return Vec::new();
     }
@@ -49,11 +53,12 @@ pub fn judge<'a>(bench: &Bench<'a>, cases: &[(&'a Case, &'a Binding, &Judged)], 
     // A juror waits on a network, so the CPU count is no reason to seat a jury in turns.
     let largest = trials.iter().map(|trial| trial.seats.min(WIDEST)).fold(parallel::cpu_count(), usize::max);
     let progress = Progress::counting("Votes", seats.len());
-    let ballots = parallel::map(&mut vec![(); jobs.unwrap_or(largest).min(seats.len())], &seats, |(), (trial, juror)| {
-        let ballot = poll(bench, &command, trial, *juror);
-        progress.step();
-        ballot
-    });
+    let ballots =
+        parallel::map(&mut vec![(); jobs.unwrap_or(largest).min(seats.len())], &seats, |(), (trial, juror)| {
+            let ballot = poll(bench, &command, trial, *juror);
+            progress.step();
+            ballot
+        });
     let mut ballots = ballots.into_iter();
     trials.iter().map(|trial| count(trial, ballots.by_ref().take(trial.seats).collect())).collect()
 }
@@ -105,7 +110,8 @@ fn count(trial: &Trial, ballots: Vec<Ballot>) -> CaseRecord {
     // Of the seats, not of the votes cast: an absence must not make a pass easier.
     let needed = if trial.quorum == Quorum::Unanimous { trial.seats } else { trial.seats / 2 + 1 };
     let side = |pass: bool| votes.iter().filter(move |vote| vote.pass == pass);
-    let winner = [true, false].into_iter().find(|pass| side(*pass).count() >= needed).and_then(|pass| side(pass).next());
+    let winner =
+        [true, false].into_iter().find(|pass| side(*pass).count() >= needed).and_then(|pass| side(pass).next());
     let (verdict, clauses) = match winner {
         Some(vote) => (if vote.pass { Verdict::Pass } else { Verdict::Fail }, vote.clauses.clone()),
         None => {

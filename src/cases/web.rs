@@ -77,9 +77,10 @@ impl Visit<'_> {
         let app = app.wait(&mut |_| ())?;
         Ok(match (played, crash.get()) {
             (Ok(played), crash) => self.record(&played, crash, &app),
-            (Err(why), _) => {
-                CaseRecord { command: Some(self.web.start.to_string()), ..self.failure(why, &app, self.save(None, &app)) }
-            }
+            (Err(why), _) => CaseRecord {
+                command: Some(self.web.start.to_string()),
+                ..self.failure(why, &app, self.save(None, &app))
+            },
         })
     }
 

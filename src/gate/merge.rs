@@ -45,7 +45,8 @@ pub fn merge(project: &Project, files: &[PathBuf], accept: &[String]) -> Result<
     let Run { run_id, created_at, .. } = runs::begin();
     let shards = pieces.iter().map(|piece| adopt(project, piece, &run_id)).collect::<Result<Vec<_>, _>>()?;
     let (first, whole) = (&shards[0], &pieces[0].part);
-    let mut run = Run { run_id, created_at, gate: whole.gate.clone(), promised: whole.promised.clone(), ..first.clone() };
+    let mut run =
+        Run { run_id, created_at, gate: whole.gate.clone(), promised: whole.promised.clone(), ..first.clone() };
 
     let entries: HashMap<_, _> = shards.iter().flat_map(|shard| &shard.cases).map(|case| (&case.id, case)).collect();
     let entry = |id: &String| entries.get(id).map(|&case| case.clone()).ok_or_else(|| MergeError::NoResult(id.clone()));
@@ -105,7 +106,8 @@ fn check(project: &Project, pieces: &[Piece]) -> Result<(), MergeError> {
 
 fn agree(piece: &Piece, inputs: &BTreeMap<String, String>, other: &str) -> Result<(), MergeError> {
     // Another commit or manifest explains any other difference.
-    let mut differing: Vec<_> = inputs.iter().filter(|(name, value)| piece.part.inputs.get(*name) != Some(value)).collect();
+    let mut differing: Vec<_> =
+        inputs.iter().filter(|(name, value)| piece.part.inputs.get(*name) != Some(value)).collect();
     differing.sort_by_key(|(name, _)| !matches!(name.as_str(), "commit" | "manifest"));
     let Some((input, expected)) = differing.first() else { return Ok(()) };
     let found = piece.part.inputs.get(*input).map_or("none", String::as_str);
@@ -120,7 +122,8 @@ fn adopt(project: &Project, piece: &Piece, id: &str) -> Result<Run, StoreError> 
     let record = serde_json::to_string(&piece.run).expect("a run is plain data");
     let mut run: Run = serde_json::from_str(&record.replace(&old, &new)).expect("only paths have changed");
     let Some(folder) = [beside, project.path(&old)].into_iter().find(|folder| folder.is_dir()) else {
-        let lost = format!("the logs of shard {} are not beside {}; bring its folder too", piece.part.shard, piece.name);
+        let lost =
+            format!("the logs of shard {} are not beside {}; bring its folder too", piece.part.shard, piece.name);
         run.warnings.extend(record.contains(&old).then_some(lost));
         return Ok(run);
     };

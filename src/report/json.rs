@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::scorecard::Scorecard;
 use crate::record::{
-    Abstention, Base, CaseEntry, CaseRecord, Clause, Contribution, Diff, Integrity, Outcome, Overall, RecordSource, Run, Shard, Skip,
-    Verdict, Vote, WebArtifacts,
+    Abstention, Base, CaseEntry, CaseRecord, Clause, Contribution, Diff, Integrity, Outcome, Overall, RecordSource,
+    Run, Shard, Skip, Verdict, Vote, WebArtifacts,
 };
 
 #[derive(Serialize)]

@@ -27,7 +27,9 @@ impl Test {
 pub fn render(run: &Run) -> String {
     let suites = suites(run);
     let (counts, seconds) = (counts(suites.values().flatten()), run.duration_ms as f64 / 1000.0);
-    let mut out = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ratchet\" {counts} time=\"{seconds}\">\n");
+    let mut out = format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ratchet\" {counts} time=\"{seconds}\">\n"
+    );
     for (suite, tests) in &suites {
         out += &format!("  <testsuite name=\"{}\" {}>\n", attribute(suite), self::counts(tests.iter()));
         out.extend(tests.iter().map(|test| element(suite, test)));

@@ -34,8 +34,10 @@ pub struct Reports {
 }
 
 fn destination(written: &str) -> Result<(Format, PathBuf), String> {
-    let (name, path) =
-        written.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or("write FORMAT=PATH, such as html=gate.html")?;
+    let (name, path) = written
+        .split_once('=')
+        .filter(|(_, path)| !path.is_empty())
+        .ok_or("write FORMAT=PATH, such as html=gate.html")?;
     let format = Format::from_str(name, true).map_err(|_| {
         let known: Vec<_> = Format::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect();
         let known: Vec<&str> = known.iter().map(|format| format.get_name()).collect();

@@ -29,10 +29,13 @@ pub enum Schema {
 
 impl Schema {
     pub fn document(self) -> String {
-        let mut generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
+        let mut generator =
+            SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
         let mut schema = match self {
             Self::Manifest => manifest(&mut generator),
-            Self::Config => json!({"type": ["object", "null"], "properties": {"eval": of::<Option<Config>>(&mut generator)}}),
+            Self::Config => {
+                json!({"type": ["object", "null"], "properties": {"eval": of::<Option<Config>>(&mut generator)}})
+            }
             Self::Specs => specs(&mut generator),
             Self::Run => SchemaSettings::draft07().into_generator().into_root_schema_for::<Run>().to_value(),
             Self::Baseline => generator.into_root_schema_for::<Baseline>().to_value(),

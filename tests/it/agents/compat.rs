@@ -61,7 +61,8 @@ fn the_project_runs_unchanged_with_the_same_ids_and_verdicts() {
     assert_same_result(&narrow.exits(0).json(), &upstream(&folder, "4-narrow.run"));
 
     let case = "features/kiosk/sign#sign-is-readable-from-afar";
-    let recorded = folder.ratchet(&format!("eval record --run {id} --case {case} --verdict pass --evidence seen --json"));
+    let recorded =
+        folder.ratchet(&format!("eval record --run {id} --case {case} --verdict pass --evidence seen --json"));
     assert_has_keys(&recorded.exits(0).json(), &upstream(&folder, "record"), "");
     let promoted = folder.ratchet(&format!("eval baseline {id} --json")).exits(0);
     assert_has_keys(&promoted.json(), &upstream(&folder, "baseline"), "");
@@ -91,7 +92,10 @@ fn its_five_stored_runs_open_in_every_format() {
         let ours = folder.ratchet(&format!("{report} --json")).exits(0).json();
         assert_same_result(&ours, &theirs);
         assert_has_keys(&ours, &upstream(&folder, &format!("{name}.run")), "");
-        assert_eq!([&ours["failing"], &ours["diff"]["regressions"]], [&theirs["failing"], &theirs["diff"]["regressions"]]);
+        assert_eq!(
+            [&ours["failing"], &ours["diff"]["regressions"]],
+            [&theirs["failing"], &theirs["diff"]["regressions"]]
+        );
         for format in ["text", "markdown", "html", "junit", "sarif", "stryker"] {
             assert!(!folder.ratchet(&format!("{report} --format {format}")).exits(0).stdout.is_empty());
         }

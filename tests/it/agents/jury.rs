@@ -13,7 +13,10 @@ const FEATURE: &str = ".ratchet/features/sign.feature";
 /// One case, whose binding also has `keys`.
 pub fn sign(keys: &str) -> Folder {
     let folder = Folder::new();
-    folder.write(FEATURE, "Feature: Sign\n  Scenario: Friendly\n    Given a visitor\n    And a dog\n    Then it greets\n");
+    folder.write(
+        FEATURE,
+        "Feature: Sign\n  Scenario: Friendly\n    Given a visitor\n    And a dog\n    Then it greets\n",
+    );
     folder.write(".ratchet/evals/fixtures/sign/sign.txt", "hello\n");
     let binding = format!("features/sign#friendly: {{kind: llm-judge, fixture: sign, success: It is polite, {keys}}}");
     folder.write(".ratchet/evals/specs/sign.yaml", binding);
@@ -44,7 +47,10 @@ fn assert_no_vote(agent: &str, keys: &str, reason: &str) -> Folder {
 fn a_yes_with_evidence_passes_and_leaves_a_transcript() {
     let folder = judged_by(YES, "");
     let case = case_of(&folder, "pass");
-    assert_eq!(case["clauses"], serde_json::json!([{"clause": "it greets", "pass": true, "evidence": "it says hello"}]));
+    assert_eq!(
+        case["clauses"],
+        serde_json::json!([{"clause": "it greets", "pass": true, "evidence": "it says hello"}])
+    );
     let transcript = folder.read(case["votes"][0]["transcript"].as_str().unwrap());
     for part in ["You are a JUDGE", "And a dog", "It is polite", "1. it greets", "it says hello"] {
         assert!(transcript.contains(part), "{part} in {transcript}");

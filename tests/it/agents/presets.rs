@@ -16,13 +16,20 @@ const RUN: &str = r#"PATH=$PWD/bin "$RATCHET" eval run"#;
 #[test]
 fn each_preset_judges_read_only_and_gets_the_prompt() {
     for (preset, program, flags) in [
-        ("claude", "claude", "-p --output-format text --allowedTools Read,Grep,Glob --disallowedTools Bash,Edit,Write,"),
+        (
+            "claude",
+            "claude",
+            "-p --output-format text --allowedTools Read,Grep,Glob --disallowedTools Bash,Edit,Write,",
+        ),
         ("codex", "codex", "exec --skip-git-repo-check --ephemeral --sandbox read-only -\n"),
         ("gemini", "gemini", "--skip-trust --output-format text --approval-mode default -p Follow"),
         ("cursor", "cursor-agent", "-p --trust --output-format text --mode ask You are a JUDGE"),
     ] {
         let folder = with_agent(preset);
-        folder.write(&format!("bin/{program}"), format!("#!/usr/bin/env bash\n{{ echo \"$@\"; cat; }} > \"$TMPDIR/call\"\n{YES}"));
+        folder.write(
+            &format!("bin/{program}"),
+            format!("#!/usr/bin/env bash\n{{ echo \"$@\"; cat; }} > \"$TMPDIR/call\"\n{YES}"),
+        );
         folder.sh(&format!("chmod +x bin/{program}; {RUN}"));
         let call = folder.read("../tmp/call");
         assert!(call.starts_with(flags) && call.contains("1. it greets"), "{call}");

@@ -12,7 +12,8 @@ fn site(bindings: &[Value]) -> Folder {
     let folder = Folder::new();
     let scenarios: String = (0..bindings.len()).map(|n| format!("  Scenario: {n}\n    Then it works\n")).collect();
     folder.write(".ratchet/features/site.feature", format!("Feature: Site\n{scenarios}"));
-    let specs: Value = bindings.iter().enumerate().map(|(n, bound)| (format!("features/site#{n}"), bound.clone())).collect();
+    let specs: Value =
+        bindings.iter().enumerate().map(|(n, bound)| (format!("features/site#{n}"), bound.clone())).collect();
     folder.write(".ratchet/evals/specs/site.yaml", format!("{specs:#}"));
     folder.write(".ratchet/evals/fixtures/site/my page.spec.js", "");
     folder
@@ -30,7 +31,8 @@ fn app(then: &str, timeout_ms: u64) -> Value {
 
 fn run_with_npx(folder: &Folder, npx: &str, status: i32) -> Value {
     folder.write("bin/npx", format!("#!/usr/bin/env bash\n{npx}\n"));
-    folder.try_sh(r#"chmod +x bin/npx; PATH=$PWD/bin:$PATH "$RATCHET" eval run --json"#).exits(status).json()["cases"].take()
+    folder.try_sh(r#"chmod +x bin/npx; PATH=$PWD/bin:$PATH "$RATCHET" eval run --json"#).exits(status).json()["cases"]
+        .take()
 }
 
 fn assert_nothing_is_left(folder: &Folder) {
@@ -90,7 +92,9 @@ fn free_port() -> u16 {
 fn playwright_passes_one_case_and_fails_another_with_a_screenshot() {
     let port = free_port();
     let ready = json!({"url": format!("http://localhost:{port}/"), "timeoutMs": 60_000});
-    let folder = site(&["Open", "Shut"].map(|word| web(&format!("node app.js {port}"), ready.clone(), &format!("{word}.spec.js"))));
+    let folder = site(
+        &["Open", "Shut"].map(|word| web(&format!("node app.js {port}"), ready.clone(), &format!("{word}.spec.js"))),
+    );
     std::os::unix::fs::symlink(tools::path("node_modules"), folder.path("node_modules")).unwrap();
     folder.write(".ratchet/evals/fixtures/site/app.js", SERVER);
     for word in ["Open", "Shut"] {

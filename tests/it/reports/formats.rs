@@ -22,7 +22,8 @@ fn every_format_shows_the_stored_run_whatever_happens_later() {
     for format in FORMATS {
         let written = folder.read(&format!("../out/new/{format}"));
         assert_eq!(folder.ratchet(&format!("eval report --run {id} --format {format}")).exits(0).stdout, written);
-        let ran = folder.ratchet(&format!("eval report --run {id} --format {format} --output ../again --check")).exits(1);
+        let ran =
+            folder.ratchet(&format!("eval report --run {id} --format {format} --output ../again --check")).exits(1);
         assert_eq!((ran.stdout, folder.read("../again")), (String::new(), written.clone()));
         assert!(!written.contains(|c: char| c.is_control() && c != '\n' && c != '\t'), "{format}");
     }
@@ -33,7 +34,10 @@ fn a_bad_destination_is_refused_and_a_failed_write_is_no_pass() {
     let folder = shop(&["true"]);
     folder.ratchet("eval run --report htm=x").exits(2).says("did you mean `html`?");
     folder.ratchet("eval run --report html").exits(2).says("FORMAT=PATH");
-    folder.ratchet("eval run --report html=.gitignore/x --report junit=j.xml").exits(2).says("cannot write .gitignore/x");
+    folder
+        .ratchet("eval run --report html=.gitignore/x --report junit=j.xml")
+        .exits(2)
+        .says("cannot write .gitignore/x");
     assert!(folder.read("j.xml").contains("failures=\"0\""));
     folder.ratchet("eval report --json --format html").exits(2).says("give one");
 }

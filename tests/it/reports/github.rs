@@ -5,7 +5,10 @@ use crate::support::{Folder, Ran};
 
 fn on_github(folder: Folder) -> Folder {
     let summary = folder.tmp().join("summary");
-    folder.env("GITHUB_ACTIONS", "true").env("RATCHET_BASE", "HEAD").env("GITHUB_STEP_SUMMARY", summary.to_str().unwrap())
+    folder
+        .env("GITHUB_ACTIONS", "true")
+        .env("RATCHET_BASE", "HEAD")
+        .env("GITHUB_STEP_SUMMARY", summary.to_str().unwrap())
 }
 
 /// The lines that the runner would obey.

@@ -20,14 +20,20 @@ fn a_red_gate_sends_each_agent_back_in_its_own_words_and_a_green_one_does_not() 
     for agent in ["claude", "codex", "gemini", "cursor"] {
         let answer = stop(&folder, agent, json!({}));
         let reason = answer[if agent == "cursor" { "followup_message" } else { "reason" }].as_str().unwrap();
-        let expected = if agent == "cursor" { json!({"followup_message": reason}) } else { json!({"decision": "block", "reason": reason}) };
+        let expected = if agent == "cursor" {
+            json!({"followup_message": reason})
+        } else {
+            json!({"decision": "block", "reason": reason})
+        };
         assert_eq!(answer, expected);
         for part in ["features/shop#case-0", "the price is wrong", "you may stop and report"] {
             assert!(reason.contains(part), "{reason}");
         }
     }
     folder.write("fixed", "");
-    ["claude", "codex", "gemini", "cursor"].iter().for_each(|agent| assert_eq!(stop(&folder, agent, json!({})), json!({})));
+    ["claude", "codex", "gemini", "cursor"]
+        .iter()
+        .for_each(|agent| assert_eq!(stop(&folder, agent, json!({})), json!({})));
 }
 
 #[test]
@@ -83,21 +89,21 @@ fn the_hook_finds_the_project_from_the_event_and_stands_aside_where_it_has_no_bu
 fn init_adds_each_hook_once_and_keeps_the_settings_that_are_there() {
     let folder = Folder::new();
     let theirs = json!({"hooks": [{"type": "command", "command": "make lint"}]});
-    let before = format!("\u{feff}{{\r\n\t\"model\": \"x\",\r\n\t\"hooks\": {{\"Stop\": [{theirs}]}},\r\n\t\"env\": {{}}\r\n}}");
+    let before =
+        format!("\u{feff}{{\r\n\t\"model\": \"x\",\r\n\t\"hooks\": {{\"Stop\": [{theirs}]}},\r\n\t\"env\": {{}}\r\n}}");
     folder.write(".claude/settings.json", before);
     for _ in 0..2 {
         folder.ratchet("init --hook claude --hook codex,gemini --hook cursor").exits(0);
     }
     let read = |path| serde_json::from_str::<Value>(&folder.read(path)).unwrap();
-    let ours = |agent, timeout: u64| {
-        json!({"hooks": [{"type": "command", "command": format!("ratchet hook stop --agent {agent}"), "timeout": timeout}]})
-    };
+    let ours = |agent, timeout: u64| json!({"hooks": [{"type": "command", "command": format!("ratchet hook stop --agent {agent}"), "timeout": timeout}]});
     let claude = json!({"model": "x", "hooks": {"Stop": [theirs, ours("claude", 3600)]}, "env": {}});
     assert_eq!(read(".claude/settings.json"), claude);
     assert!(folder.read(".claude/settings.json").starts_with("{\r\n\t\"model\": \"x\",\r\n\t\"hooks\""));
     assert_eq!(read(".codex/hooks.json"), json!({"hooks": {"Stop": [ours("codex", 3600)]}}));
     assert_eq!(read(".gemini/settings.json"), json!({"hooks": {"AfterAgent": [ours("gemini", 3_600_000)]}}));
-    let cursor = json!({"version": 1, "hooks": {"stop": [{"command": "ratchet hook stop --agent cursor", "timeout": 3600}]}});
+    let cursor =
+        json!({"version": 1, "hooks": {"stop": [{"command": "ratchet hook stop --agent cursor", "timeout": 3600}]}});
     assert_eq!(read(".cursor/hooks.json"), cursor);
 }
 

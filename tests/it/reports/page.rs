@@ -33,7 +33,8 @@ fn the_page_of_a_failing_run_opens_with_no_error_and_no_request() {
     let others = ["h1", "img, script", ".source td", ".source mark", "figcaption", "circle.fail"];
     let selectors: String = with_markup.iter().chain(&others).map(|selector| format!(" '{selector}'")).collect();
     let playwright = tools::word("node_modules/@playwright/test");
-    let seen = folder.try_sh(&format!("node ../visit.js {playwright} {} {url}{selectors}", tools::CHROMIUM)).exits(0).json();
+    let seen =
+        folder.try_sh(&format!("node ../visit.js {playwright} {} {url}{selectors}", tools::CHROMIUM)).exits(0).json();
 
     assert_eq!([&seen["complaints"], &seen["requests"], &seen["img, script"]], [&json!([]), &json!([url]), &json!([])]);
     assert_ne!(seen["backgrounds"][0], seen["backgrounds"][1]);

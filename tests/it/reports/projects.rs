@@ -28,7 +28,9 @@ pub fn add_mutation(folder: &Folder, budget: usize, threshold: usize) {
     folder.write("src/fare.py", fare).write("tests/fare.txt", fare);
     folder.write("src/refund.py", "def refund(paid):\n    return paid - 1 if paid > 10 else 0  # </td><script>\n");
     let test = "cmp src/fare.py tests/fare.txt";
-    let entry = format!("{{id: mutants, kind: mutation, active: true, seeder: builtin, test: {test}, budget: {budget}, threshold: {threshold}}}");
+    let entry = format!(
+        "{{id: mutants, kind: mutation, active: true, seeder: builtin, test: {test}, budget: {budget}, threshold: {threshold}}}"
+    );
     add_invariant(folder, &entry);
 }
 
@@ -55,7 +57,10 @@ pub fn hostile() -> Folder {
 
     let output = format!("{MARKUP}\n::error::forged\n  ::stop-commands::x\n\x1b[31mred\x1b[0m \x07\u{ffff}\0 end\n");
     folder.write("out.txt", output).write("broken", "").write("guard, 100%.txt", MARKUP);
-    folder.write(".ratchet/features/odd.feature", format!("Feature: {MARKUP}\n Scenario: Odd \x01\n  Then {MARKUP}\n Scenario: {MARKUP}\n  Then x\n"));
+    folder.write(
+        ".ratchet/features/odd.feature",
+        format!("Feature: {MARKUP}\n Scenario: Odd \x01\n  Then {MARKUP}\n Scenario: {MARKUP}\n  Then x\n"),
+    );
     folder.write(".ratchet/evals/specs/odd.yaml", json!({"features/odd#odd": judged}).to_string());
     add_mutation(&folder, 40, 1);
     folder.ratchet("eval run").exits(1);

@@ -31,8 +31,14 @@ fn the_github_job_runs_the_gate_and_takes_sign_off_only_from_someone_who_can_pus
     let script = |name| step(name)["run"].as_str().unwrap();
     folder.sh(r#"mkdir -p "$TMPDIR/.local/ratchet/bin"; ln -s "$RATCHET" "$TMPDIR/.local/ratchet/bin/ratchet""#);
     for (permission, status) in [("read", 1), ("write", 0)] {
-        let sign_off = format!("gh() {{ echo {permission}; }}; GITHUB_OUTPUT=$TMPDIR/out; : > $GITHUB_OUTPUT\n{}", script("Sign off"));
-        let gate = format!("export HOME=$TMPDIR RATCHET_ACCEPT=$(cut -d= -f2 $GITHUB_OUTPUT); cd app\n{}", script("Run the gate"));
+        let sign_off = format!(
+            "gh() {{ echo {permission}; }}; GITHUB_OUTPUT=$TMPDIR/out; : > $GITHUB_OUTPUT\n{}",
+            script("Sign off")
+        );
+        let gate = format!(
+            "export HOME=$TMPDIR RATCHET_ACCEPT=$(cut -d= -f2 $GITHUB_OUTPUT); cd app\n{}",
+            script("Run the gate")
+        );
         folder.try_sh(&format!("{sign_off}\n{gate}")).exits(status).says("protected-file-changed");
     }
     assert!(folder.read("app/.ratchet/evals/runs/report/index.html").contains("Signed off"));
@@ -71,7 +77,8 @@ fn the_jobs_and_the_manuals_sharded_workflow_pass_their_linters() {
     let manual = std::fs::read_to_string(repository("docs/ci.md")).unwrap();
     let sharded = manual.split("```yaml\n").find(|block| block.starts_with("name:")).unwrap().split("```").next();
     folder.write(".github/workflows/sharded.yml", sharded.unwrap());
-    folder.sh(&format!("{} .github/workflows/{{ratchet,ratchet-app,sharded}}.yml", tools::word("conda/bin/actionlint")));
+    folder
+        .sh(&format!("{} .github/workflows/{{ratchet,ratchet-app,sharded}}.yml", tools::word("conda/bin/actionlint")));
     let checker = tools::word("venv/bin/check-jsonschema");
     folder.sh(&format!("{checker} --builtin-schema gitlab-ci --regex-variant nonunicode .gitlab-ci.yml .gitlab/*.yml"));
 }
@@ -86,7 +93,8 @@ fn pre_commit_stops_a_commit_that_only_deletes() {
     let config = format!("repos: [{{repo: {hooks:?}, rev: {:?}, hooks: [{{id: ratchet-system}}]}}]", rev.trim());
     folder.write(".pre-commit-config.yaml", config).write("price", "1").commit();
     let setting = r#"export PRE_COMMIT_HOME=$TMPDIR/pre-commit PATH=$(dirname "$RATCHET"):$PATH"#;
-    folder.sh(&format!("{setting}; {} install; git commit -q --allow-empty -m fine", tools::word("venv/bin/pre-commit")));
+    folder
+        .sh(&format!("{setting}; {} install; git commit -q --allow-empty -m fine", tools::word("venv/bin/pre-commit")));
     folder.try_sh(&format!("{setting}; git rm -q price; git commit -m gone")).exits(1).says("features/shop#case-0");
 }
 
@@ -101,10 +109,14 @@ fn the_checked_in_schemas_are_current() {
 
 #[test]
 fn the_schemas_have_every_kind_that_a_run_can_hold() {
-    let [run, manifest, specs] = ["run", "manifest", "specs"].map(|name| Folder::new().ratchet(&format!("schema {name}")).json());
+    let [run, manifest, specs] =
+        ["run", "manifest", "specs"].map(|name| Folder::new().ratchet(&format!("schema {name}")).json());
     let entry = &manifest["properties"]["invariants"]["items"];
     assert_eq!(entry["properties"]["kind"]["enum"], run["definitions"]["InvariantKind"]["enum"]);
-    assert_eq!(specs["definitions"]["binding"]["properties"]["kind"]["enum"], run["definitions"]["BindingKind"]["enum"]);
+    assert_eq!(
+        specs["definitions"]["binding"]["properties"]["kind"]["enum"],
+        run["definitions"]["BindingKind"]["enum"]
+    );
 }
 
 #[test]

@@ -101,7 +101,8 @@ fn a_lone_shard_is_partial_and_cannot_be_promoted() {
 fn a_merge_refuses_a_shard_that_is_missing_repeated_or_of_another_run() {
     let folder = shop(&["true", "true"]);
     let [one, two] = &in_clones(folder.commit(), 2, "--base HEAD")[..] else { unreachable!() };
-    let refuses = |files: &[&str], why: &str| drop(folder.ratchet(&format!("eval merge {}", files.join(" "))).exits(2).says(why));
+    let refuses =
+        |files: &[&str], why: &str| drop(folder.ratchet(&format!("eval merge {}", files.join(" "))).exits(2).says(why));
     let here = |flags: &str| {
         let run = folder.ratchet(&format!("eval run --json --base HEAD {flags}")).json();
         format!(".ratchet/evals/runs/{}.json", run["runId"].as_str().unwrap())

@@ -59,7 +59,10 @@ pub fn merge(project: &Project, files: &[PathBuf], accept: &[String]) -> Result<
         };
         *gate = InvariantGate::of(whole.invariants.iter().map(outcome).collect::<Result<_, _>>()?);
     }
-    let unmatched = run.integrity.iter_mut().flat_map(|findings| integrity::accept(findings, accept));
+    let found = first.integrity.iter().flat_map(|integrity| &integrity.findings);
+    let signed_off = found.filter(|finding| finding.accepted).map(|finding| &finding.id);
+    let accept: Vec<String> = signed_off.chain(accept).cloned().collect();
+    let unmatched = run.integrity.iter_mut().flat_map(|findings| integrity::accept(findings, &accept));
     run.warnings = distinct(shards.iter().flat_map(|shard| shard.warnings.clone()).chain(unmatched));
     run.selection.stopped_early = pieces.iter().any(|piece| piece.part.stopped_early);
     run.duration_ms = shards.iter().map(|shard| shard.duration_ms).max().unwrap_or_default();

@@ -124,10 +124,11 @@ fn a_merge_refuses_a_shard_that_is_missing_repeated_or_of_another_run() {
 }
 
 #[test]
-fn findings_can_be_signed_off_at_the_merge() {
+fn findings_can_be_signed_off_in_the_shards_or_at_the_merge() {
     let folder = shop(&["true"]);
     folder.write(".ratchet/config.yaml", "eval: {protect: [guard]}").write("guard", "1").commit().write("guard", "2");
     let files = in_clones(folder.commit(), 2, "--base HEAD^").join(" ");
     folder.ratchet(&format!("eval merge {files}")).exits(1).says("protected-file-changed");
     folder.ratchet(&format!("eval merge {files} --accept all")).exits(0).says("accepted");
+    assert_merges_to_the_whole(&folder, 2, "--base HEAD^ --accept all", 0);
 }

@@ -46,6 +46,9 @@ pub fn render(project: &Project, run: &Run) -> String {
     problems.retain(|problem| problem.topic != Topic::Survivor || survivors.is_empty());
     let by_topic = problems.chunk_by(|a, b| a.topic == b.topic);
     let unjudged = CaseRecord::default();
+    let by_file = run.cases.chunk_by(|a, b| a.source == b.source);
+    let mut features: Vec<_> = by_file.map(|cases| feature(run, cases, &unjudged)).collect();
+    features.sort_by_key(|feature| feature.failed == 0);
     let page = Page {
         run,
         project: project.root.file_name().unwrap_or_default().display().to_string(),
@@ -55,7 +58,7 @@ pub fn render(project: &Project, run: &Run) -> String {
         accepted: accepted(run),
         survivors,
         trends: trends(project, run),
-        features: run.cases.chunk_by(|a, b| a.source == b.source).map(|cases| feature(run, cases, &unjudged)).collect(),
+        features,
         notes: summary::notes(run),
     };
     markup::finish(&page.render().expect("the template only formats plain data"))

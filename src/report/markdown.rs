@@ -1,8 +1,9 @@
 //! A run as Markdown, for a job summary or a pull request's comment.
 //!
-//! Users' text goes only into code spans and fences, where it can neither link, mention anyone nor open a tag.
+//! Users' text that could be markup goes only into code spans and fences, where it can neither link,
+//! mention anyone nor open a tag.
 
-use super::problems::{Problem, accepted, problems};
+use super::problems::{Problem, accepted, problems, quoted};
 use super::scorecard::Scorecard;
 use super::summary;
 use crate::record::Run;
@@ -20,7 +21,7 @@ pub fn render(run: &Run) -> String {
     if !run.cases.is_empty() {
         out += &format!("- **Cases:** {}\n", Scorecard::of(run));
     }
-    out.extend(summary::comparison(run).map(|compared| format!("- **Integrity:** {}\n", span(&compared))));
+    out.extend(summary::comparison(run).map(|compared| format!("- **Integrity:** {}\n", prose(&compared))));
     out += &within(PROBLEMS_ROOM, problems(run).iter().map(|problem| section(mark(false), problem)));
     out += &within(LIST_ROOM, accepted(run).iter().map(|finding| section("⚠️", finding)));
     if !run.outcomes().is_empty() {
@@ -64,13 +65,21 @@ fn section(mark: &str, problem: &Problem) -> String {
         out.extend(side.as_ref().map(|side| format!("{label}:\n\n{}", fence(side))));
     }
     out.extend(problem.detail.as_deref().map(fence));
-    out.extend(problem.remedy.as_ref().map(|remedy| format!("→ {}\n", span(remedy))));
+    let part = |(is_code, part)| if is_code { span(part) } else { prose(part) };
+    let remedy = problem.remedy.as_ref().map(|remedy| quoted(remedy).into_iter().map(part).collect::<String>());
+    out.extend(remedy.map(|remedy| format!("→ {remedy}\n")));
     out
 }
 
 /// More backticks than `text` has in a row.
 fn ticks(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
+}
+
+/// `text` as it is if nothing in it can be markup or a link, and else as code.
+fn prose(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || " .,;'()/-".contains(c)) && !text.contains("www.");
+    if is_plain { text.to_owned() } else { format!(" {} ", span(text)) }
 }
 
 fn span(text: &str) -> String {

@@ -96,6 +96,14 @@ impl Problem {
     }
 }
 
+/// The parts of a remedy, each with whether it stood between backticks.
+pub fn quoted(remedy: &str) -> Vec<(bool, &str)> {
+    if remedy.starts_with("ratchet ") || remedy.matches('`').count() % 2 == 1 {
+        return vec![(true, remedy)];
+    }
+    [false, true].into_iter().cycle().zip(remedy.split('`')).collect()
+}
+
 /// The findings that the caller signed off. They fail nothing, and stay in every report.
 pub fn accepted(run: &Run) -> Vec<Problem> {
     let findings = run.integrity.iter().flat_map(|integrity| &integrity.findings).filter(|finding| finding.accepted);

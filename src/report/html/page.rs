@@ -6,7 +6,7 @@ use super::listing::{Excerpt, classed, excerpts};
 use super::trend::{Trend, trends};
 use crate::project::Project;
 use crate::record::{CaseEntry, CaseRecord, Outcome, Run, Verdict};
-use crate::report::problems::{Problem, Topic, accepted, problems};
+use crate::report::problems::{Problem, Topic, accepted, problems, quoted};
 use crate::report::scorecard::Scorecard;
 use crate::report::{markup, summary};
 use crate::text::{self, count, name, printable};
@@ -92,14 +92,6 @@ impl Page<'_> {
             None => "Every contributor that was on passed.".to_owned(),
         }
     }
-}
-
-/// The parts of a remedy, each with whether it stood between backticks.
-fn quoted(remedy: &str) -> Vec<(bool, &str)> {
-    if remedy.starts_with("ratchet ") || remedy.matches('`').count() % 2 == 1 {
-        return vec![(true, remedy)];
-    }
-    [false, true].into_iter().cycle().zip(remedy.split('`')).collect()
 }
 
 fn class_of(passed: bool) -> &'static str {

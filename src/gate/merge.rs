@@ -67,6 +67,11 @@ pub fn merge(project: &Project, files: &[PathBuf], accept: &[String]) -> Result<
     run.selection.stopped_early = pieces.iter().any(|piece| piece.part.stopped_early);
     run.duration_ms = shards.iter().map(|shard| shard.duration_ms).max().unwrap_or_default();
     verdict::settle(&mut run);
+    // The copy that came with the evidence holds one shard's share.
+    for outcome in run.outcomes().iter().filter(|outcome| !outcome.artifacts.is_empty()) {
+        let path = format!("{}/invariants/{}/outcome.json", runs::artifacts(&run.run_id), text::file_name(&outcome.id));
+        runs::save_artifact(project, &path, &serde_json::to_vec_pretty(outcome).expect("plain data"))?;
+    }
     runs::save(project, &run)?;
     Ok(run)
 }

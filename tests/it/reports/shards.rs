@@ -54,6 +54,9 @@ fn three_shards_in_three_clones_merge_to_the_result_of_one_run() {
     assert_eq!(folder.read("../tmp/once"), "\n\n", "once for the shards, and once for the whole run");
     let mutants = merged["invariants"][1]["artifacts"].as_array().unwrap();
     assert!(mutants.len() >= 5);
+    let kept = format!(".ratchet/evals/runs/{}/artifacts/invariants/mutants", merged["runId"].as_str().unwrap());
+    let kept: Value = serde_json::from_str(&folder.read(&format!("{kept}/outcome.json"))).unwrap();
+    assert_eq!(kept, merged["invariants"][1]);
     for mutant in mutants {
         assert!(folder.read(mutant["diffPath"].as_str().unwrap()).contains(mutant["path"].as_str().unwrap()));
         assert!(folder.read(mutant["testOutputPath"].as_str().unwrap()).starts_with("exit code"));

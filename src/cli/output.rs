@@ -24,7 +24,10 @@ impl Exit {
 
 /// Prints text, with its colours if stdout takes them.
 pub fn print(text: &str) -> io::Result<()> {
-    write(anstream::stdout().lock(), inert(text).as_bytes())
+    let text = inert(text);
+    // Stripped on the way out, a long text would cost a system call for each line.
+    let plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
+    print_verbatim(&if plain { anstream::adapter::strip_str(&text).to_string().into() } else { text })
 }
 
 /// Prints a document as it is. It must hold nothing that a CI runner would obey, unless that is meant.

@@ -42,6 +42,9 @@ fn a_version_1_run_gives_its_report() {
     folder.write(&format!("{RUNS}/1.json"), sample("run.json"));
     let report = folder.ratchet("eval report --json --check").exits(1).json();
     assert_eq!(each(&report["cases"], "verdict"), "skipped pass pass fail");
+    assert_eq!(objectors(&report), "deterministic invariants regression integrity");
+    assert_eq!(each(&report["invariants"][3]["artifacts"], "outcome"), "survived killed killed");
+    assert_eq!(each(&report["integrity"]["findings"], "rule"), "fixture-changed");
     assert_eq!(report["regressions"], json!(["features/postage#several-parcels"]));
     folder.ratchet("eval report").says("+usage: postage.sh KILOS...").says("overridden by hand to pass (was unjudged)");
 }

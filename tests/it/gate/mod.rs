@@ -4,6 +4,7 @@ mod baseline;
 mod cases;
 mod cli;
 mod commands;
+mod example;
 mod faults;
 mod features;
 mod formats;

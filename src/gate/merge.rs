@@ -154,6 +154,16 @@ fn join(shares: Vec<&Outcome>) -> Option<Outcome> {
     summary.sources = summaries().flat_map(|share| share.sources.clone()).collect();
     let mut mutants: Vec<_> = shares.iter().flat_map(|share| share.artifacts.clone()).collect();
     mutants.sort_by_key(|mutant| mutant.index);
+    // An agent cannot see what it seeded in another shard, and one fault must count once towards the threshold.
+    let mut attempts = HashMap::new();
+    mutants.retain(|mutant| {
+        let first = *attempts.entry((mutant.id.clone(), mutant.span.line)).or_insert(mutant.index);
+        let is_new = first == mutant.index;
+        summary.notes.extend(
+            (!is_new).then(|| format!("attempt #{} gave no mutant: it repeats attempt #{first}", mutant.index)),
+        );
+        is_new
+    });
     let outcome = invariant::conclude_mutation(&lead.id, summary, mutants);
     let line = shares.iter().find_map(|share| share.line).filter(|_| outcome.is_violation());
     Some(Outcome { line, detail: outcome.detail.clone().or(lead.detail.clone()), ..outcome })

@@ -33,7 +33,7 @@ pub struct Line<'a> {
     pub number: usize,
     /// Lines are left out above it.
     pub follows_gap: bool,
-    /// The line before, in and after the text that its first mutant replaces.
+    /// The line before, in and after the text that one of its mutants replaces.
     pub parts: [String; 3],
     pub mutants: Vec<&'a MutantRecord>,
 }
@@ -54,10 +54,11 @@ fn excerpt<'a>(path: &'a str, source: &str, survivors: &[&'a MutantRecord]) -> E
     let line = |(number, content): (usize, &str)| {
         let mutants: Vec<_> = survivors.iter().copied().filter(|mutant| mutant.span.line == number).collect();
         let offset = |column: usize| text::head(content, column.saturating_sub(1)).len();
-        let (start, end) = mutants.first().map_or((0, 0), |MutantRecord { span, .. }| {
+        let mut ranges = mutants.iter().map(|MutantRecord { span, .. }| {
             let end = if span.end_line == number { offset(span.end_column.max(span.column)) } else { content.len() };
             (offset(span.column), end)
         });
+        let (start, end) = ranges.find(|(start, end)| start < end).unwrap_or_default();
         let parts = [&content[..start], &content[start..end], &content[end..]].map(|part| text::printable(part).into());
         Line { number, follows_gap: number > 1 && !shown.contains(&(number - 1)), parts, mutants }
     };

@@ -30,7 +30,7 @@ fn the_page_of_a_failing_run_opens_with_no_error_and_no_request() {
     folder.write("../visit.js", VISIT).ratchet("eval report --format html --output report.html").exits(0);
     let url = format!("file://{}", folder.path("report.html").display());
     let with_markup = ["#problems h3", "#problems pre", ".jury td", ".feature summary", "#invariants td"];
-    let others = ["h1", "img, script", ".source td", ".source mark", "figcaption", "circle.fail"];
+    let others = ["h1", "img, script", ".source td", ".source mark", ".mutant", "figcaption", "circle.fail"];
     let selectors: String = with_markup.iter().chain(&others).map(|selector| format!(" '{selector}'")).collect();
     let playwright = tools::word("node_modules/@playwright/test");
     let seen =
@@ -45,7 +45,8 @@ fn the_page_of_a_failing_run_opens_with_no_error_and_no_request() {
     with_markup.iter().for_each(|selector| shows(selector, MARKUP));
     shows("h1", "FAIL 2 invariants violated, 1 integrity finding, 1 regression, 1 case not passing.");
     shows(".source td", "# </td><script>");
-    shows(".source mark", "paid");
+    shows(".mutant", "boundary → >=");
+    assert_ne!(seen[".source mark"], json!([]));
     shows("figcaption", "scenario-count 4");
     shows("circle.fail", "4 at 20");
 }

@@ -22,12 +22,12 @@ pub fn shop(checks: &[&str]) -> Folder {
     folder
 }
 
-/// Source with comparisons for the built-in seeder. The "tests" notice any change to `fare`, and none to `refund`.
+/// Source with comparisons for the built-in seeder. The "tests" notice any change to the code of `fare`, and none to `refund`.
 pub fn add_mutation(folder: &Folder, budget: usize, threshold: usize) {
     let fare = "def fare(age):\n    if age < 12:\n        return 100\n    return 250 + age * 2\n";
     folder.write("src/fare.py", fare).write("tests/fare.txt", fare);
     folder.write("src/refund.py", "def refund(paid):\n    return paid - 1 if paid > 10 else 0  # </td><script>\n");
-    let test = "cmp src/fare.py tests/fare.txt";
+    let test = "grep -v -e '^ *#' -e '^$' src/fare.py | cmp - tests/fare.txt";
     let entry = format!(
         "{{id: mutants, kind: mutation, active: true, seeder: builtin, test: {test}, budget: {budget}, threshold: {threshold}}}"
     );

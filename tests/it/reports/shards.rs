@@ -75,6 +75,14 @@ fn a_threshold_is_decided_at_the_merge() {
 }
 
 #[test]
+fn a_fault_that_an_agent_seeds_in_every_shard_counts_once() {
+    let folder = shop(&["true"]).env("RATCHET_EVAL_AGENT_CMD", "sed 's/</<=/' src/fare.py > x; mv x src/fare.py");
+    add_mutation(&folder, 3, 2);
+    let merged = assert_merges_to_the_whole(folder.edit(MANIFEST, "builtin", "agent").commit(), 3, "--base HEAD", 1);
+    assert!(merged["invariants"][0]["evidence"].as_str().unwrap().starts_with("only 1 of 2"));
+}
+
+#[test]
 fn each_case_runs_once_and_a_shard_with_nothing_to_do_is_not_red() {
     let folder = shop(&[r#"echo >> "$TMPDIR/ran""#; 2]);
     (1..=3).for_each(|index| drop(folder.ratchet(&format!("eval run --shard {index}/3")).exits(0)));

@@ -26,10 +26,10 @@ pub fn render(run: &Run) -> String {
     out += &within(LIST_ROOM, accepted(run).iter().map(|finding| section("⚠️", finding)));
     if !run.outcomes().is_empty() {
         out += "\n### Invariants\n\n| | Invariant | Kind | Evidence |\n|---|---|---|---|\n";
-        let cell = |text: &str| span(text.lines().next().unwrap_or_default()).replace('|', "\\|");
+        let cell = |text: &str| span(text).replace('|', "\\|");
         let rows = run.outcomes().iter().map(|outcome| {
             let (mark, kind) = (mark(!outcome.is_violation()), text::name(&outcome.kind));
-            format!("| {mark} | {} | {kind} | {} |\n", cell(&outcome.id), cell(&outcome.evidence))
+            format!("| {mark} | {} | {kind} | {} |\n", cell(&outcome.id), cell(summary::gist(outcome)))
         });
         out += &within(LIST_ROOM, rows);
     }

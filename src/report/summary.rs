@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::record::{CaseRecord, Contributor, Overall, RecordSource, Run};
+use crate::record::{CaseRecord, Contributor, Outcome, Overall, RecordSource, Run};
 use crate::text;
 
 /// A shard that found nothing wrong has not passed the gate.
@@ -41,6 +41,12 @@ pub fn comparison(run: &Run) -> Option<String> {
         None if integrity.error.is_some() => "the base could not be reached".to_owned(),
         None => "nothing to compare with: there is no git commit".to_owned(),
     })
+}
+
+/// An outcome's evidence in one line, without the example that a failed mutation invariant quotes.
+pub fn gist(outcome: &Outcome) -> &str {
+    let line = outcome.evidence.lines().next().unwrap_or_default();
+    text::head(line.split_once(" (e.g. attempt #").map_or(line, |(start, _)| start), 300)
 }
 
 /// What a reader must know about how a case came by its verdict.

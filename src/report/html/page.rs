@@ -97,7 +97,3 @@ impl Page<'_> {
 fn class_of(passed: bool) -> &'static str {
     if passed { "pass" } else { "fail" }
 }
-
-fn first_line(evidence: &str) -> &str {
-    text::head(evidence.lines().next().unwrap_or_default(), 300)
-}

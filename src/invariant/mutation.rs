@@ -7,10 +7,10 @@ use crate::agent::{Agent, HOW_TO_CONFIGURE};
 use crate::manifest::{Invariant, Mutation, MutationScope, Seeder, Survivors};
 use crate::mutation::seed::agent::AgentSeeder;
 use crate::mutation::seed::{Sources, Wanted, choose, seed};
-use crate::mutation::{Bench, Known, Mutant, Oracle, Trial, Untrusted, conclude};
+use crate::mutation::{Acceleration, Bench, Known, Mutant, Oracle, Trial, Untrusted, can_accelerate, conclude};
 use crate::record::{Excuse, MutantOutcome, MutantRecord, MutationSummary, Outcome};
 use crate::sandbox::{Snapshot, Workspace};
-use crate::store::{StoreError, runs};
+use crate::store::{StoreError, cache, runs};
 use crate::{interrupt, parallel, text};
 
 pub fn evaluate(invariant: &Invariant, rule: &Mutation, context: &Context) -> Outcome {
@@ -110,7 +110,11 @@ impl Job<'_> {
         let oracle = Oracle::new(&rule.test, rule.build.as_deref(), root, timeout);
         let snapshot = Snapshot::take(root, context.scratch)?;
         let most = if agent.is_some() { rule.budget.get() } else { candidates.len().min(rule.budget.get()) };
-        let mut bench = Bench::open(&oracle, &snapshot, context.scratch, context.jobs.min(most.div_ceil(2)))?;
+        let accelerated = rule.accelerate && agent.is_none() && can_accelerate(&oracle);
+        let jobs = context.jobs.min(most.div_ceil(2));
+        // The accelerated path builds once, and a compiler uses every core by itself.
+        let copies = if accelerated && oracle.build.is_some() { 1 } else { jobs };
+        let mut bench = Bench::open(&oracle, &snapshot, context.scratch, copies)?;
         let is_ours = |index: usize| context.shard.is_none_or(|shard| shard.takes(index));
         let chosen: Vec<(usize, Mutant)> = if let Some(command) = agent {
             let lines = self.written.as_ref().filter(|_| rule.scope == MutationScope::Changed);
@@ -134,7 +138,15 @@ impl Job<'_> {
         let (indexes, mutants): (Vec<usize>, Vec<Mutant>) = chosen.into_iter().unzip();
         let fails =
             |mutant: &Mutant, trial: &Trial| trial.outcome == MutantOutcome::Survived && self.excuse(mutant).is_none();
-        let trials = bench.try_all(&mutants, &|mutant, trial| context.fail_fast && fails(mutant, trial))?;
+        let enough = |mutant: &Mutant, trial: &Trial| context.fail_fast && fails(mutant, trial);
+        let trials = if accelerated {
+            let memory = cache::folder(context.project, "killers")
+                .map(|folder| folder.join(text::file_name(&self.invariant.id)));
+            Acceleration { scratch: context.scratch, jobs, memory: memory.as_deref() }
+                .try_all(&mut bench, &mutants, &enough)?
+        } else {
+            bench.try_all(&mutants, &enough)?
+        };
         self.summary.notes.append(&mut bench.notes);
         let tried = indexes
             .into_iter()

@@ -50,6 +50,9 @@ pub struct Bench<'a> {
     pub notes: Vec<String>,
 }
 
+/// Says of a trial that no more are needed.
+pub type Enough<'a> = &'a (dyn Fn(&Mutant, &Trial) -> bool + Sync);
+
 type Edits<'a> = [(&'a str, Vec<u8>)];
 
 impl Worker {
@@ -112,12 +115,35 @@ impl<'a> Bench<'a> {
         cargo::retain_compiled(self.oracle, &self.workers[0].workspace, mutants);
     }
 
+    pub(super) fn oracle(&self) -> &'a Oracle {
+        self.oracle
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        self.oracle.limits_after(&self.sound)
+    }
+
+    pub(super) fn workspace(&mut self) -> &mut Workspace {
+        &mut self.workers[0].workspace
+    }
+
+    /// Runs the whole test command on each set of edits.
+    pub(super) fn attempt_each(&mut self, sets: &[Vec<(&str, Vec<u8>)>]) -> io::Result<Vec<Attempt>> {
+        let (oracle, limits) = (self.oracle, self.limits());
+        parallel::map(&mut self.workers, sets, |worker, edits| worker.attempt(oracle, edits, limits))
+            .into_iter()
+            .collect()
+    }
+
     /// The trial of each mutant. Once `enough` says so, the rest stay untried.
-    pub fn try_all(
-        &mut self,
-        mutants: &[Mutant],
-        enough: &(dyn Fn(&Mutant, &Trial) -> bool + Sync),
-    ) -> Result<Vec<Option<Trial>>, Untrusted> {
+    pub fn try_all(&mut self, mutants: &[Mutant], enough: Enough) -> Result<Vec<Option<Trial>>, Untrusted> {
+        let mut trials = self.try_each(mutants, enough)?;
+        self.doubt_survivors(mutants, &mut trials)?;
+        Ok(trials)
+    }
+
+    /// One edit and one whole test command for each mutant.
+    pub(super) fn try_each(&mut self, mutants: &[Mutant], enough: Enough) -> Result<Vec<Option<Trial>>, Untrusted> {
         if mutants.is_empty() {
             return Ok(Vec::new());
         }
@@ -156,7 +182,7 @@ impl<'a> Bench<'a> {
             if worker.kills_since_control > 0 { worker.control(oracle) } else { Ok(()) }
         });
         last.into_iter().collect::<Result<(), _>>()?;
-        self.doubt_survivors(mutants, &mut trials, limits)?;
+
         Ok(trials)
     }
 
@@ -176,12 +202,12 @@ impl<'a> Bench<'a> {
     }
 
     /// Breaks code on purpose, to tell a survivor from code that the tests never load or that is not compiled.
-    fn doubt_survivors(
+    pub(super) fn doubt_survivors(
         &mut self,
         mutants: &[Mutant],
         trials: &mut [Option<Trial>],
-        limits: Limits,
     ) -> Result<(), Untrusted> {
+        let limits = self.limits();
         let oracle = self.oracle;
         let outcome = |index: usize| trials[index].as_ref().map(|trial| trial.outcome);
         let survivors: Vec<usize> =

@@ -1,8 +1,10 @@
 //! Seeds faults in copies of the project, and sees whether its tests notice.
 
+mod accelerated;
 mod bench;
 mod cargo;
 mod conclusion;
+mod fast;
 mod known;
 pub mod languages;
 mod mutant;
@@ -10,8 +12,10 @@ mod oracle;
 mod replay;
 pub mod seed;
 
+pub use accelerated::Acceleration;
 pub use bench::{Bench, Untrusted};
 pub use conclusion::conclude;
+pub use fast::fits as can_accelerate;
 pub use known::Known;
 pub use mutant::{Host, Mutant, SourceFile};
 pub use oracle::{Oracle, Trial};

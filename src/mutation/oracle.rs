@@ -16,6 +16,7 @@ pub struct Oracle {
     pub test: String,
     /// The user's, or the one that goes with a known test command.
     pub build: Option<String>,
+    pub has_own_build: bool,
     pub call: Option<PlainCall>,
     pub timeout: Duration,
 }
@@ -49,7 +50,13 @@ impl Oracle {
             Runner::Go => Some(call.script(&["-exec", "true"], &[])),
             _ => None,
         });
-        Self { test: test.to_owned(), build: build.map(str::to_owned).or(known), call, timeout }
+        Self {
+            test: test.to_owned(),
+            has_own_build: build.is_some(),
+            build: build.map(str::to_owned).or(known),
+            call,
+            timeout,
+        }
     }
 
     /// The limits for code that is known to be sound.

@@ -1,0 +1,107 @@
+//! What the accelerated path needs from a test runner.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::time::Duration;
+
+use super::schemata::Site;
+use crate::mutation::mutant::Mutant;
+use crate::mutation::oracle::{Limits, Oracle};
+use crate::process::{Ending, Output};
+use crate::runners::call::PlainCall;
+use crate::sandbox::{Scratch, Workspace};
+
+/// What instrumented code prints as it gives up.
+const ENDLESS: &str = "ratchet: step limit";
+
+/// The smallest thing that a runner can run alone, and what it did on unmutated code.
+#[derive(Debug, Default, Clone, serde::Deserialize)]
+pub struct Test {
+    pub name: String,
+    pub seconds: f64,
+    /// How often it passed a site.
+    pub steps: u64,
+    /// The numbers of the sites that it reached.
+    pub sites: BTreeSet<usize>,
+}
+
+/// A site's number and one of its arms.
+pub type Switch = (usize, usize);
+
+pub enum Answer {
+    Passed,
+    /// `ran` tests of the selection were started, and the one at `culprit` failed.
+    Failed {
+        culprit: usize,
+        ran: usize,
+        log: String,
+    },
+    /// It took far more steps than unmutated code.
+    Endless {
+        ran: usize,
+    },
+    /// It ran out of time, say, which only the whole test command may judge.
+    Unclear,
+}
+
+impl Answer {
+    /// For a process that ran tests up to `ran` of a selection.
+    pub fn of(output: &Output, culprit: usize, ran: usize) -> Self {
+        match output.ending {
+            Ending::Exit(0) => Self::Passed,
+            _ if output.stderr.contains(ENDLESS) => Self::Endless { ran },
+            Ending::OutOfMemory(_) => Self::Endless { ran },
+            ending if ending.is_no_answer() => Self::Unclear,
+            _ => Self::Failed { culprit, ran, log: output.log() },
+        }
+    }
+}
+
+pub trait Engine: Sync {
+    fn tests(&self) -> &[Test];
+
+    /// Runs the selected tests in order until one fails. No two calls at once have the same `worker`.
+    fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer>;
+}
+
+pub struct Setup<'a> {
+    pub oracle: &'a Oracle,
+    pub call: &'a PlainCall,
+    pub mutants: &'a [Mutant],
+    pub scratch: &'a Scratch,
+    pub jobs: usize,
+    pub limits: Limits,
+}
+
+/// An engine whose tests pass on the instrumented code.
+pub struct Opened<'a> {
+    pub engine: Box<dyn Engine + 'a>,
+    pub sites: Vec<Site>,
+    /// Mutants that the compiler refused, with its words.
+    pub unviable: Vec<(usize, String)>,
+}
+
+/// None if the project does not fit, which leaves every mutant to the whole test command.
+pub type Open = for<'a> fn(&'a Setup<'a>, &'a mut Workspace) -> io::Result<Option<Opened<'a>>>;
+
+/// The time and the steps that only a mutant gone wrong would need. `spare_steps` take a small part of a second.
+pub fn allowance<'a>(tests: impl Iterator<Item = &'a Test>, spare_steps: u64) -> (Duration, u64) {
+    let (seconds, steps) = tests.fold((0.0, 0), |(seconds, steps), test| (seconds + test.seconds, steps + test.steps));
+    (Duration::from_secs_f64(seconds * 5.0 + 3.0), steps * 20 + spare_steps)
+}
+
+/// The value of `RATCHET_SWITCH`, which instrumented code reads.
+pub fn switch_variable(switch: Option<Switch>, step_limit: u64) -> String {
+    let (site, arm) = switch.unwrap_or((0, 0));
+    format!("{site} {arm} {step_limit}")
+}
+
+/// Adds a line of a reach file, `site NUMBER` or `steps COUNT`, to a test.
+pub fn note_reach(test: &mut Test, line: &str) {
+    match line.split_once(' ').and_then(|(what, number)| Some((what, number.parse::<u64>().ok()?))) {
+        Some(("site", number)) => _ = test.sites.insert(number as usize),
+        // Only powers of two are written.
+        Some((_, count)) => test.steps = test.steps.max(count * 2),
+        None => {}
+    }
+}

@@ -1,0 +1,10 @@
+//! The accelerated path: all mutants in the source at once, behind a switch, and only the tests that reach each one.
+
+mod cargo;
+mod driver;
+mod engine;
+mod node;
+mod pytest;
+mod schemata;
+
+pub use driver::{Finding, accelerate, fits};

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::context::{Context, Files};
-use super::{deterministic, monotonic, mutation, snapshot, suite};
+use super::{deterministic, metric, monotonic, mutation, snapshot, suite};
 use crate::interrupt;
 use crate::manifest::{Invariant, Manifest, Rule};
 use crate::progress::Progress;
@@ -19,6 +19,7 @@ pub fn evaluate(invariant: &Invariant, context: &Context) -> Outcome {
         Rule::Monotonic(rule) => monotonic::evaluate(invariant, rule, context),
         Rule::Snapshot(rule) => snapshot::evaluate(invariant, rule, context),
         Rule::Mutation(rule) => mutation::evaluate(invariant, rule, context),
+        Rule::Metric(rule) => metric::evaluate(invariant, rule, context),
         Rule::Suite(rule) => suite::evaluate(invariant, rule, context),
     }
 }

@@ -3,6 +3,7 @@
 mod context;
 mod deterministic;
 mod evaluate;
+mod metric;
 mod monotonic;
 mod mutation;
 mod snapshot;

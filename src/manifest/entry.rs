@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::binding::ScriptedCheck;
+use super::metric::Quality;
+use super::producer::Producer;
 use crate::condition::Pattern;
 use crate::record::{Direction, InvariantKind};
 use crate::source::SourceError;
@@ -38,6 +40,7 @@ pub enum Rule {
     Snapshot(Snapshot),
     Mutation(Mutation),
     Suite(Suite),
+    Metric(Quality),
 }
 
 /// A number that must not get worse than in the baseline.
@@ -79,12 +82,6 @@ pub struct Snapshot {
     /// From the project root.
     pub golden: Text,
     pub produce: Producer,
-}
-
-#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Producer {
-    pub run: Text,
 }
 
 /// Seeded faults that the tests must notice.
@@ -181,6 +178,7 @@ impl Invariant {
             InvariantKind::Snapshot => Rule::Snapshot(node.read_without(keys)?),
             InvariantKind::Mutation => Rule::Mutation(node.read_without(keys)?),
             InvariantKind::Suite => Rule::Suite(node.read_without(keys)?),
+            InvariantKind::Metric => Rule::Metric(node.read_without::<Quality>(keys)?.checked(node)?),
         };
         let Shared { id, active, timeout, .. } = node.read()?;
         match &rule {

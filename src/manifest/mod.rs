@@ -3,12 +3,16 @@
 mod binding;
 mod entry;
 mod loader;
+mod metric;
+mod producer;
 mod specs;
 
 pub use binding::{Binding, Check, FixtureName, Judge, Judged, Readiness, ScriptedCheck, Web};
 pub use entry::{
-    Allowance, Invariant, MeasureCommand, Monotonic, Mutation, MutationScope, Producer, Rule, Seeder, Shared, Snapshot,
-    Suite, Survivors,
+    Allowance, Invariant, MeasureCommand, Monotonic, Mutation, MutationScope, Rule, Seeder, Shared, Snapshot, Suite,
+    Survivors,
 };
 pub use loader::Manifest;
+pub use metric::Quality;
+pub use producer::Producer;
 pub use specs::Specs;

@@ -9,6 +9,7 @@ use super::case::{RecordSource, Verdict};
 use super::invariant::Direction;
 use super::mutant::{KnownMutant, MutantOutcome};
 use super::run::{FORMAT_VERSION, Run};
+use crate::metrics::{Metric, Scores};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -19,6 +20,9 @@ pub struct Baseline {
     pub measures: BTreeMap<String, BaselineMeasure>,
     /// By `INVARIANT/MUTANT`, for invariants with `survivors: known`.
     pub mutants: BTreeMap<String, KnownMutant>,
+    /// By `INVARIANT/METRIC`, `INVARIANT/rows` and `INVARIANT/rows=LABEL`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, BaselineMeasure>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +71,9 @@ impl Baseline {
                 let measure = BaselineMeasure { value: reading.value, direction: reading.direction };
                 baseline.measures.insert(reading.name.clone(), measure);
             }
+            if let Some(scores) = &outcome.metric {
+                baseline.add_scores(&outcome.id, scores);
+            }
             let Some(summary) = &outcome.mutation else { continue };
             let Some(known) = &summary.known else { continue };
             let decided = outcome.artifacts.iter().filter(|m| m.outcome != MutantOutcome::Unviable);
@@ -78,6 +85,57 @@ impl Baseline {
             baseline.mutants.extend(all.map(|(id, mutant)| (format!("{}/{id}", outcome.id), mutant)));
         }
         baseline
+    }
+
+    fn add_scores(&mut self, invariant: &str, scores: &Scores) {
+        let mut add = |name: &str, value, direction| {
+            self.metrics.insert(format!("{invariant}/{name}"), BaselineMeasure { value, direction });
+        };
+        for (metric, value) in scores.values() {
+            add(metric.name(), value, if metric.lower_is_better() { Direction::Down } else { Direction::Up });
+        }
+        add("rows", scores.rows as f64, Direction::Up);
+        // Without a matrix the truths are answers, not classes, and do not belong in a committed file.
+        for (label, rows) in scores.rows_per_label.iter().filter(|_| scores.confusion.is_some()) {
+            add(&format!("rows={label}"), *rows as f64, Direction::Up);
+        }
+    }
+
+    pub fn score(&self, invariant: &str, metric: Metric) -> Option<f64> {
+        self.metrics.get(&format!("{invariant}/{metric}")).map(|stored| stored.value)
+    }
+
+    /// Says where `scores` rest on fewer rows than the invariant had: in all, and for each true label.
+    pub fn dropped_rows(&self, invariant: &str, scores: &Scores) -> Vec<String> {
+        let prefix = format!("{invariant}/rows");
+        let dropped = self.metrics.iter().filter_map(|(key, before)| {
+            let (which, now) = match key.strip_prefix(&prefix)? {
+                "" => (String::new(), scores.rows),
+                rest => {
+                    let label = rest.strip_prefix('=')?;
+                    (format!(" labelled {label:?}"), scores.rows_per_label.get(label).copied().unwrap_or(0))
+                }
+            };
+            ((now as f64) < before.value).then(|| format!("rows{which} fell from {} to {now}", before.value))
+        });
+        dropped.collect()
+    }
+
+    /// Keeps each score of `present` that `run` fell short of by no more than it may, so that noise cannot walk the
+    /// baseline down.
+    pub fn keep_better_scores(&mut self, present: &Self, run: &Run) {
+        for outcome in run.outcomes() {
+            let tolerance = outcome.tolerance.unwrap_or(f64::INFINITY);
+            for (metric, now) in outcome.metric.iter().flat_map(Scores::values) {
+                let key = format!("{}/{metric}", outcome.id);
+                if let Some(old) = present.metrics.get(&key)
+                    && metric.meets(old.value, now)
+                    && metric.holds(now, old.value, tolerance)
+                {
+                    self.metrics.insert(key, old.clone());
+                }
+            }
+        }
     }
 
     /// The mutants of one invariant, by id.
@@ -126,8 +184,9 @@ impl Baseline {
                 Some(_) => {}
             }
         }
-        for (name, old) in &self.measures {
-            match next.measures.get(name) {
+        let sections = [(&self.measures, &next.measures), (&self.metrics, &next.metrics)];
+        for ((name, old), next) in sections.into_iter().flat_map(|(old, next)| old.iter().map(move |it| (it, next))) {
+            match next.get(name) {
                 None => lose(name, format!("measure {name} ({}) is gone", old.value)),
                 Some(new) if old.direction.worsened(old.value, new.value, 0.0) || new.direction != old.direction => {
                     lose(name, format!("measure {name} goes from {} to {}", old.value, new.value));

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mutant::{MutantRecord, MutationSummary};
 use super::suite::SuiteResults;
+use crate::metrics::Scores;
 
 /// The built-in measure. It counts what is declared, so by itself it checks nothing.
 pub const SCENARIO_COUNT: &str = "scenario-count";
@@ -17,6 +18,7 @@ pub enum InvariantKind {
     Snapshot,
     Mutation,
     Suite,
+    Metric,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -83,6 +85,11 @@ pub struct Outcome {
     pub mutation: Option<MutationSummary>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteResults>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Scores>,
+    /// How much worse than in the baseline the scores of `metric` may be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<f64>,
 }
 
 impl Outcome {
@@ -101,6 +108,8 @@ impl Outcome {
             reading: None,
             mutation: None,
             suite: None,
+            metric: None,
+            tolerance: None,
         }
     }
 

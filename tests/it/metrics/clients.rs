@@ -11,7 +11,7 @@ fn tool(relative: &str) -> PathBuf {
     path
 }
 
-fn python(folder: &Folder, script: &str, argument: &str) -> Ran {
+pub fn python(folder: &Folder, script: &str, argument: &str) -> Ran {
     let mut command = folder.command(tool("python/bin/python").to_str().unwrap());
     command.arg(repository("tests/clients").join(script)).arg(argument).output().unwrap().into()
 }

@@ -4,6 +4,7 @@ mod clients;
 mod compare;
 mod evaluate;
 mod input;
+mod invariant;
 mod mcp;
 mod operations;
 mod reference;

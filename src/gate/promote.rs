@@ -64,6 +64,8 @@ fn unfit(run: &Run) -> Option<String> {
     let whole = "run `ratchet eval run` with no flags that narrow it";
     Some(if run.interrupted {
         "it was interrupted; run it again".to_owned()
+    } else if let Some(part) = &run.partial {
+        format!("it is partial, only shard {}; promote the run that `ratchet eval merge` stores", part.shard)
     } else if matches!(run.scope, Scope::Path(_) | Scope::Change(_)) || selection.holdout.is_some() {
         format!("it covers only some of the cases; {whole}")
     } else if selection.switched_off.contains(&Contributor::Invariants) || selection.stopped_early {
@@ -92,6 +94,9 @@ fn carry_over(present: &Baseline, run: &Run, next: &mut Baseline, force: bool) {
     }
     if !run.gate.contains(&Contributor::Invariants) {
         *next = Baseline { cases: std::mem::take(&mut next.cases), ..present.clone() };
+    }
+    if !force {
+        next.keep_better_scores(present, run);
     }
     // Noise within the tolerance must not walk the baseline down, a step at each promotion.
     for reading in run.outcomes().iter().filter_map(|outcome| outcome.reading.as_ref()).filter(|_| !force) {

@@ -82,6 +82,7 @@ fn gist(rule: &Rule) -> String {
         Rule::Monotonic(rule) => format!("monotonic: {}", rule.measure),
         Rule::Snapshot(rule) => format!("snapshot: {}", rule.golden),
         Rule::Mutation(rule) => format!("mutation: {}", rule.test.trim()),
+        Rule::Metric(rule) => format!("metric: {}", rule.bars()),
         Rule::Suite(rule) => format!("suite: {}", rule.test.trim()),
     }
 }
@@ -98,6 +99,9 @@ fn loosened(old: &Rule, new: &Rule) -> Keys {
         }
         (Rule::Mutation(old), Rule::Mutation(new)) => keys.mutation(old, new),
         (Rule::Suite(old), Rule::Suite(new)) => keys.suite(old, new),
+        (Rule::Metric(old), Rule::Metric(new)) => keys
+            .0
+            .extend(new.looser_than(old).into_iter().map(|(key, [before, after])| Loosened { key, before, after })),
         _ => keys.check("kind", false, [old, new], gist),
     }
     keys

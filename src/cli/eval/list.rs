@@ -38,7 +38,11 @@ pub fn run(project: &Project, args: Args, json: bool) -> anyhow::Result<Exit> {
             }
         };
         let scorecard = Scorecard::of(&run);
-        let verdict = if run.passed() { paint(GOOD, "PASS") } else { paint(BAD, "FAIL") };
+        let verdict = match &run.partial {
+            Some(part) => paint(DOUBTFUL, &format!("shard {}", part.shard)),
+            None if run.passed() => paint(GOOD, "PASS"),
+            None => paint(BAD, "FAIL"),
+        };
         let marks = [(run.interrupted, "  [interrupted]"), (is_baseline, "  [baseline]")]
             .map(|(on, mark)| if on { mark } else { "" });
         let commit = text::head(run.commit.as_deref().unwrap_or("-"), 10);
@@ -51,6 +55,7 @@ pub fn run(project: &Project, args: Args, json: bool) -> anyhow::Result<Exit> {
         let entry = json!({
             "runId": id, "createdAt": run.created_at, "overall": run.overall, "scope": run.scope, "commit": run.commit,
             "scorecard": scorecard, "interrupted": run.interrupted, "baseline": is_baseline,
+            "partial": run.partial.is_some(),
         });
         (line, entry)
     });

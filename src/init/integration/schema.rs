@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::config::Config;
 use crate::init::scaffold::Scaffold;
-use crate::manifest::{FixtureName, Judged, Monotonic, Mutation, ScriptedCheck, Shared, Snapshot, Suite, Web};
+use crate::manifest::{FixtureName, Judged, Monotonic, Mutation, Quality, ScriptedCheck, Shared, Snapshot, Suite, Web};
 use crate::project::{CONFIGS, DIR, MANIFEST};
 use crate::record::{Baseline, BindingKind, InvariantKind, Run};
 use crate::store::{StoreError, write_atomically};
@@ -73,6 +73,7 @@ fn manifest(generator: &mut SchemaGenerator) -> Value {
         (InvariantKind::Snapshot, of::<Snapshot>(generator)),
         (InvariantKind::Mutation, of::<Mutation>(generator)),
         (InvariantKind::Suite, of::<Suite>(generator)),
+        (InvariantKind::Metric, of::<Quality>(generator)),
     ];
     let entry = by_kind(of::<Shared>(generator), kinds);
     let properties = json!({"invariants": {"type": "array", "items": entry}});

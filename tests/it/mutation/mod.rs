@@ -1,1 +1,11 @@
 //! Tests of mutation.
+
+mod agent;
+mod evidence;
+mod harness;
+mod known;
+mod samples;
+mod scope;
+mod toolchains;
+mod traps;
+mod untouched;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::project::{DIR, Project};
-use crate::store::cache;
+use crate::sandbox::cache;
 use crate::text;
 
 const MOST_IN_A_ROW: usize = 3;

@@ -9,8 +9,8 @@ use crate::mutation::seed::agent::AgentSeeder;
 use crate::mutation::seed::{Sources, Wanted, choose, seed};
 use crate::mutation::{Acceleration, Bench, Known, Mutant, Oracle, Trial, Untrusted, can_accelerate, conclude};
 use crate::record::{Excuse, MutantOutcome, MutantRecord, MutationSummary, Outcome};
-use crate::sandbox::{Snapshot, Workspace};
-use crate::store::{StoreError, cache, runs};
+use crate::sandbox::{Snapshot, Workspace, cache};
+use crate::store::{StoreError, runs};
 use crate::{interrupt, parallel, text};
 
 pub fn evaluate(invariant: &Invariant, rule: &Mutation, context: &Context) -> Outcome {
@@ -112,9 +112,11 @@ impl Job<'_> {
         let most = if agent.is_some() { rule.budget.get() } else { candidates.len().min(rule.budget.get()) };
         let accelerated = rule.accelerate && agent.is_none() && can_accelerate(&oracle);
         let jobs = context.jobs.min(most.div_ceil(2));
-        // The accelerated path builds once, and a compiler uses every core by itself.
-        let copies = if accelerated && oracle.build.is_some() { 1 } else { jobs };
-        let mut bench = Bench::open(&oracle, &snapshot, context.scratch, copies)?;
+        let mut bench = match accelerated {
+            true => Bench::unproven(&oracle, &snapshot, context.scratch)?,
+            false => Bench::open(&oracle, &snapshot, context.scratch, jobs)?,
+        };
+        let mut not_compiled = 0;
         let is_ours = |index: usize| context.shard.is_none_or(|shard| shard.takes(index));
         let chosen: Vec<(usize, Mutant)> = if let Some(command) = agent {
             let lines = self.written.as_ref().filter(|_| rule.scope == MutationScope::Changed);
@@ -124,29 +126,33 @@ impl Job<'_> {
             self.summary.notes.extend(seeded.refusals);
             seeded.mutants
         } else {
-            let before = candidates.len();
-            bench.retain_compiled(&mut candidates);
-            if let Some(in_change) = self.summary.in_change.as_mut().filter(|_| candidates.len() < before) {
-                *in_change = candidates.len();
-                self.summary
-                    .notes
-                    .push("some changed code is not compiled by the test command, and was not seeded".to_owned());
+            // With no choice to make, the accelerated path finds out what is compiled from its own build.
+            if !accelerated || context.shard.is_some() || candidates.len() > most {
+                not_compiled = candidates.extract_if(.., |mutant| !bench.compiles(mutant)).count();
             }
             let chosen = choose(candidates, most, |mutant| self.is_changed(mutant) == Some(true));
             chosen.into_iter().enumerate().filter(|(index, _)| is_ours(*index)).collect()
         };
-        let (indexes, mutants): (Vec<usize>, Vec<Mutant>) = chosen.into_iter().unzip();
+        let (indexes, mut mutants): (Vec<usize>, Vec<Mutant>) = chosen.into_iter().unzip();
         let fails =
             |mutant: &Mutant, trial: &Trial| trial.outcome == MutantOutcome::Survived && self.excuse(mutant).is_none();
         let enough = |mutant: &Mutant, trial: &Trial| context.fail_fast && fails(mutant, trial);
         let trials = if accelerated {
             let memory = cache::folder(context.project, "killers")
                 .map(|folder| folder.join(text::file_name(&self.invariant.id)));
-            Acceleration { scratch: context.scratch, jobs, memory: memory.as_deref() }
-                .try_all(&mut bench, &mutants, &enough)?
+            Acceleration { scratch: context.scratch, jobs, memory: memory.as_deref() }.try_all(
+                &mut bench,
+                &mut mutants,
+                &enough,
+            )?
         } else {
             bench.try_all(&mutants, &enough)?
         };
+        not_compiled += indexes.len() - mutants.len();
+        if let Some(in_change) = self.summary.in_change.as_mut().filter(|_| not_compiled > 0) {
+            *in_change -= not_compiled;
+            bench.notes.push("some changed code is not compiled by the test command, and was not seeded".to_owned());
+        }
         self.summary.notes.append(&mut bench.notes);
         let tried = indexes
             .into_iter()

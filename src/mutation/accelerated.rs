@@ -3,13 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::bench::{Bench, Enough, Untrusted};
-use super::fast::{Finding, accelerate};
+use super::bench::{Bench, Enough, Untrusted, had_enough};
+use super::fast::{Finding, Setup, accelerate};
 use super::mutant::Mutant;
 use super::oracle::Trial;
+use crate::interrupt;
 use crate::progress::Progress;
 use crate::record::MutantOutcome;
 use crate::sandbox::Scratch;
+
+/// A copy that has to be built first pays for itself after this many whole runs.
+const RUNS_PER_BUILT_COPY: usize = 4;
 
 pub struct Acceleration<'a> {
     pub scratch: &'a Scratch,
@@ -19,48 +23,88 @@ pub struct Acceleration<'a> {
 }
 
 impl Acceleration<'_> {
-    /// Like [`Bench::try_all`].
+    /// Like [`Bench::try_all`], on a bench that need not be proven. Drops the mutants that turn out not to be compiled.
     pub fn try_all(
         &self,
         bench: &mut Bench,
-        mutants: &[Mutant],
+        mutants: &mut Vec<Mutant>,
         enough: Enough,
     ) -> Result<Vec<Option<Trial>>, Untrusted> {
-        let (oracle, limits) = (bench.oracle(), bench.limits());
-        let findings = accelerate(oracle, bench.workspace(), mutants, (self.scratch, self.jobs, limits), self.memory)?;
-        let decided =
-            |finding: &Finding| if let Finding::Decided(trial) = finding { Some(trial.clone()) } else { None };
-        let mut trials: Vec<Option<Trial>> = findings.iter().map(decided).collect();
-        let had_enough = |trials: &[Option<Trial>]| {
-            mutants.iter().zip(trials).any(|(mutant, trial)| trial.as_ref().is_some_and(|trial| enough(mutant, trial)))
+        let oracle = bench.oracle();
+        let call = oracle.call.as_ref().expect("only a plain call is accelerated");
+        let would_do =
+            |mutant: &Mutant| enough(mutant, &Trial { outcome: MutantOutcome::Survived, log: String::new() });
+        let setup = Setup { oracle, call, mutants, scratch: self.scratch, jobs: self.jobs };
+        let findings = match accelerate(&setup, bench.workspace(), self.memory, &would_do)? {
+            Some((findings, whole)) => {
+                bench.passed_instrumented(whole);
+                findings
+            }
+            None => {
+                bench.grow(self.jobs.min(mutants.len().div_ceil(2)))?;
+                bench.prove()?;
+                vec![Finding::Open; mutants.len()]
+            }
         };
+        let is_compiled = |(mutant, finding): &(Mutant, Finding)| finding.is_compiled() || bench.compiles(mutant);
+        let findings: Vec<Finding> = {
+            let (kept, findings) = std::mem::take(mutants).into_iter().zip(findings).filter(is_compiled).unzip();
+            *mutants = kept;
+            findings
+        };
+        let mut trials: Vec<Option<Trial>> = findings.iter().map(Finding::trial).collect();
+        let groups = groups(mutants, &findings);
+        let mut open: Vec<usize> =
+            (0..mutants.len()).filter(|index| matches!(findings[*index], Finding::Open)).collect();
+        if groups.iter().flatten().any(|index| would_do(&mutants[*index])) {
+            open.clear();
+        }
+        let runs = groups.len() + open.len();
+        bench.grow(self.jobs.min(if oracle.build.is_some() { runs / RUNS_PER_BUILT_COPY } else { runs }))?;
+        // These go first, as a confirmed survivor is a control for their kills.
+        bench.try_each(mutants, &open, &mut trials, enough)?;
+        self.confirm(bench, mutants, groups, &mut trials, enough)?;
+        if !bench.is_green() {
+            bench.prove()?;
+        }
+        let was_reached = |index: usize| matches!(findings[index], Finding::Unnoticed { reached: true });
+        bench.finish(mutants, &mut trials, enough, &was_reached)?;
+        Ok(trials)
+    }
 
-        let progress = Progress::waiting("Confirming survivors");
-        let mut groups = groups(mutants, &findings);
-        while !groups.is_empty() && !had_enough(&trials) {
-            let now: Vec<Vec<usize>> = groups.drain(..groups.len().min(self.jobs)).collect();
+    /// Runs the user's own command on each group, as real edits. A group that fails is halved, and a mutant that
+    /// fails alone is left without a trial.
+    fn confirm(
+        &self,
+        bench: &mut Bench,
+        mutants: &[Mutant],
+        mut groups: Vec<Vec<usize>>,
+        trials: &mut [Option<Trial>],
+        enough: Enough,
+    ) -> Result<(), Untrusted> {
+        let _progress = Progress::waiting("Confirming survivors");
+        let survivor = |log| Trial { outcome: MutantOutcome::Survived, log };
+        while !groups.is_empty() && !had_enough(mutants, trials, enough) && !interrupt::requested() {
+            // Under `--fail-fast`, one group that fails the gate is all that is needed.
+            let decisive = |group: &Vec<usize>| group.iter().any(|at| enough(&mutants[*at], &survivor(String::new())));
+            let now = match groups.iter().position(decisive) {
+                Some(position) => vec![groups.remove(position)],
+                None => std::mem::take(&mut groups),
+            };
             let edits: Vec<_> = now.iter().map(|group| edits(mutants, group)).collect();
             for (group, attempt) in now.into_iter().zip(bench.attempt_each(&edits)?) {
                 if attempt.passed() {
-                    let log =
-                        format!("{}\nRun with {} other survivor(s) in place.\n", attempt.last().log(), group.len() - 1);
-                    group.iter().for_each(|index| {
-                        trials[*index] = Some(Trial { outcome: MutantOutcome::Survived, log: log.clone() })
-                    });
-                } else if group.len() > 1 {
-                    groups.extend(group.chunks(group.len().div_ceil(2)).map(<[usize]>::to_vec));
+                    let others = crate::text::count(group.len() - 1, "other survivor");
+                    let log = format!("{}\nRun with {others} in place.\n", attempt.last().log());
+                    group.iter().for_each(|index| trials[*index] = Some(survivor(log.clone())));
+                } else {
+                    bench.prove()?;
+                    let halves = group.chunks(group.len().div_ceil(2)).filter(|_| group.len() > 1);
+                    groups.extend(halves.map(<[usize]>::to_vec));
                 }
             }
         }
-        drop(progress);
-
-        if !had_enough(&trials) {
-            let open: Vec<usize> = (0..mutants.len()).filter(|index| trials[*index].is_none()).collect();
-            let left: Vec<Mutant> = open.iter().map(|index| mutants[*index].clone()).collect();
-            open.into_iter().zip(bench.try_each(&left, enough)?).for_each(|(index, trial)| trials[index] = trial);
-        }
-        bench.doubt_survivors(mutants, &mut trials)?;
-        Ok(trials)
+        Ok(())
     }
 }
 

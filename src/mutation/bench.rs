@@ -1,15 +1,14 @@
 //! Tries mutants in copies of the project, with the controls that make the outcomes mean something.
 
-use std::collections::BTreeMap;
 use std::io;
-use std::sync::Arc;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::cargo;
-use super::mutant::{Mutant, SourceFile};
+use super::cargo::{self, Build};
+use super::mutant::{Mutant, SourceFile, files_of};
 use super::oracle::{Attempt, Limits, Oracle, Trial};
+use super::probes;
 use crate::progress::Progress;
-use crate::record::MutantOutcome;
 use crate::sandbox::{Scratch, Snapshot, Workspace};
 use crate::{interrupt, parallel};
 
@@ -32,7 +31,7 @@ impl From<io::Error> for Untrusted {
 }
 
 impl Untrusted {
-    fn shown_by(attempt: &Attempt, why: String) -> Self {
+    pub(super) fn shown_by(attempt: &Attempt, why: String) -> Self {
         Self { why, output: attempt.last().tail() }
     }
 }
@@ -44,9 +43,16 @@ struct Worker {
 
 pub struct Bench<'a> {
     oracle: &'a Oracle,
+    snapshot: &'a Snapshot,
+    scratch: &'a Scratch,
     workers: Vec<Worker>,
     /// Passing attempts on unmutated code, from which the limits come.
     sound: Vec<Attempt>,
+    /// How many workers have passed at once.
+    proven: usize,
+    /// The tests are known to pass on edited files.
+    indifferent: bool,
+    compiled: OnceLock<Option<Build>>,
     pub notes: Vec<String>,
 }
 
@@ -73,26 +79,63 @@ impl Worker {
 
 impl<'a> Bench<'a> {
     /// Makes the copies, and requires the tests to pass in all of them at once.
-    pub fn open(oracle: &'a Oracle, snapshot: &Snapshot, scratch: &Scratch, jobs: usize) -> Result<Self, Untrusted> {
-        let _progress = Progress::waiting("Tests on unmutated code");
-        let workers = parallel::each(&mut vec![(); jobs.max(1)], |()| {
-            let mut workspace = Workspace::new(snapshot, scratch)?;
-            cargo::soften_lints(oracle, &mut workspace, scratch)?;
+    pub fn open(
+        oracle: &'a Oracle,
+        snapshot: &'a Snapshot,
+        scratch: &'a Scratch,
+        jobs: usize,
+    ) -> Result<Self, Untrusted> {
+        let mut bench = Self::unproven(oracle, snapshot, scratch)?;
+        bench.grow(jobs)?;
+        bench.prove()?;
+        Ok(bench)
+    }
+
+    /// One copy, in which nothing has run yet.
+    pub fn unproven(oracle: &'a Oracle, snapshot: &'a Snapshot, scratch: &'a Scratch) -> io::Result<Self> {
+        let (workers, sound, compiled, notes) = Default::default();
+        let mut bench =
+            Self { oracle, snapshot, scratch, workers, sound, proven: 0, indifferent: false, compiled, notes };
+        bench.grow(1)?;
+        Ok(bench)
+    }
+
+    /// Makes more copies, up to `jobs`.
+    pub(super) fn grow(&mut self, jobs: usize) -> io::Result<()> {
+        let more = parallel::each(&mut vec![(); jobs.saturating_sub(self.workers.len())], |()| {
+            let mut workspace = Workspace::new(self.snapshot, self.scratch)?;
+            cargo::prepare(self.oracle, &mut workspace, self.workers.first().map(|first| &first.workspace))?;
             Ok(Worker { workspace, kills_since_control: 0 })
         });
-        let mut bench = Self {
-            oracle,
-            workers: workers.into_iter().collect::<io::Result<_>>()?,
-            sound: Vec::new(),
-            notes: Vec::new(),
-        };
-        if let Some(red) = bench.pass_everywhere(&[])? {
+        self.workers.extend(more.into_iter().collect::<io::Result<Vec<_>>>()?);
+        Ok(())
+    }
+
+    /// Requires the tests to pass in all the copies at once.
+    pub(super) fn prove(&mut self) -> Result<(), Untrusted> {
+        if self.proven >= self.workers.len() {
+            return Ok(());
+        }
+        let (oracle, _progress) = (self.oracle, Progress::waiting("Tests on unmutated code"));
+        if let Some(red) = self.pass_everywhere(&[])? {
             let command = if red.test.is_some() { &oracle.test } else { oracle.build.as_ref().unwrap_or(&oracle.test) };
             let why = format!("`{}` {} on unmutated code, so nothing was seeded", command.trim(), red.last().ending);
             return Err(Untrusted::shown_by(&red, why));
         }
-        bench.workers.iter_mut().try_for_each(|worker| worker.workspace.keep_build_products())?;
-        Ok(bench)
+        self.proven = self.workers.len();
+        Ok(self.workers.iter_mut().try_for_each(|worker| worker.workspace.keep_build_products())?)
+    }
+
+    /// Takes note that the tests passed in the first copy on instrumented code, perhaps by the whole command.
+    pub(super) fn passed_instrumented(&mut self, whole: Option<Attempt>) {
+        self.indifferent = true;
+        self.proven = self.proven.max(usize::from(whole.is_some()));
+        self.sound.extend(whole);
+    }
+
+    /// Whether the whole test command has been seen to pass.
+    pub(super) fn is_green(&self) -> bool {
+        !self.sound.is_empty()
     }
 
     /// Runs sound code on every worker at once, and falls back to one worker if only that fails. Returns a red attempt.
@@ -110,9 +153,14 @@ impl<'a> Bench<'a> {
         Ok(red.pop())
     }
 
-    /// Drops the mutants that the test command does not compile, where that can be known beforehand.
-    pub fn retain_compiled(&self, mutants: &mut Vec<Mutant>) {
-        cargo::retain_compiled(self.oracle, &self.workers[0].workspace, mutants);
+    /// False if the test command is known not to compile the mutant.
+    pub fn compiles(&self, mutant: &Mutant) -> bool {
+        let build = self.compiled.get_or_init(|| Build::of(self.oracle, &self.workers[0].workspace));
+        build.as_ref().is_none_or(|build| build.compiles(mutant))
+    }
+
+    pub(super) fn knows_compiled(&self, file: &SourceFile) -> bool {
+        matches!(self.compiled.get(), Some(Some(build)) if build.has(file))
     }
 
     pub(super) fn oracle(&self) -> &'a Oracle {
@@ -120,34 +168,76 @@ impl<'a> Bench<'a> {
     }
 
     pub(super) fn limits(&self) -> Limits {
-        self.oracle.limits_after(&self.sound)
+        if self.is_green() { self.oracle.limits_after(&self.sound) } else { self.oracle.no_limits() }
     }
 
     pub(super) fn workspace(&mut self) -> &mut Workspace {
         &mut self.workers[0].workspace
     }
 
-    /// Runs the whole test command on each set of edits.
+    /// Runs the whole test command on each set of edits. One that passes serves as a control too.
     pub(super) fn attempt_each(&mut self, sets: &[Vec<(&str, Vec<u8>)>]) -> io::Result<Vec<Attempt>> {
         let (oracle, limits) = (self.oracle, self.limits());
-        parallel::map(&mut self.workers, sets, |worker, edits| worker.attempt(oracle, edits, limits))
-            .into_iter()
-            .collect()
+        let attempts = parallel::map(&mut self.workers, sets, |worker, edits| {
+            let attempt = worker.attempt(oracle, edits, limits)?;
+            worker.kills_since_control *= usize::from(!attempt.passed());
+            Ok(attempt)
+        });
+        let attempts = attempts.into_iter().collect::<io::Result<Vec<_>>>()?;
+        if !self.is_green() {
+            self.sound.extend(attempts.iter().filter(|attempt| attempt.passed()).cloned());
+        }
+        Ok(attempts)
     }
 
     /// The trial of each mutant. Once `enough` says so, the rest stay untried.
     pub fn try_all(&mut self, mutants: &[Mutant], enough: Enough) -> Result<Vec<Option<Trial>>, Untrusted> {
-        let mut trials = self.try_each(mutants, enough)?;
-        self.doubt_survivors(mutants, &mut trials)?;
+        let mut trials = vec![None; mutants.len()];
+        self.finish(mutants, &mut trials, enough, &|_| false)?;
         Ok(trials)
     }
 
-    /// One edit and one whole test command for each mutant.
-    pub(super) fn try_each(&mut self, mutants: &[Mutant], enough: Enough) -> Result<Vec<Option<Trial>>, Untrusted> {
-        if mutants.is_empty() {
-            return Ok(Vec::new());
+    /// Tries the mutants that have no trial yet, and makes the last checks on all the trials.
+    pub(super) fn finish(
+        &mut self,
+        mutants: &[Mutant],
+        trials: &mut [Option<Trial>],
+        enough: Enough,
+        was_reached: &dyn Fn(usize) -> bool,
+    ) -> Result<(), Untrusted> {
+        let untried = |trials: &[Option<Trial>]| -> Vec<usize> {
+            let go_on = !had_enough(mutants, trials, enough) && !interrupt::requested();
+            (0..mutants.len()).filter(|index| go_on && trials[*index].is_none()).collect()
+        };
+        // The survivor that was enough may prove not to be compiled.
+        loop {
+            self.try_each(mutants, &untried(trials), trials, enough)?;
+            let (oracle, progress) = (self.oracle, Progress::waiting("Controls"));
+            let due =
+                |worker: &mut Worker| if worker.kills_since_control > 0 { worker.control(oracle) } else { Ok(()) };
+            parallel::each(&mut self.workers, due).into_iter().collect::<Result<(), _>>()?;
+            probes::doubt_survivors(self, mutants, trials, was_reached)?;
+            drop(progress);
+            if untried(trials).is_empty() {
+                return Ok(());
+            }
         }
-        self.require_indifference(mutants)?;
+    }
+
+    /// One edit and one whole test command for each of the mutants at `indexes`.
+    pub(super) fn try_each(
+        &mut self,
+        mutants: &[Mutant],
+        indexes: &[usize],
+        trials: &mut [Option<Trial>],
+        enough: Enough,
+    ) -> Result<(), Untrusted> {
+        if indexes.is_empty() {
+            return Ok(());
+        }
+        let mutants: Vec<&Mutant> = indexes.iter().map(|index| &mutants[*index]).collect();
+        self.prove()?;
+        self.require_indifference(&mutants)?;
         let (oracle, limits) = (self.oracle, self.oracle.limits_after(&self.sound));
         let sound = self.sound.last().map(Attempt::last);
         let try_one = |worker: &mut Worker, mutant: &Mutant| {
@@ -160,7 +250,7 @@ impl<'a> Bench<'a> {
             Ok::<_, Untrusted>((trial, matches!(attempt.last().ending, crate::process::Ending::TimedOut(_))))
         };
         let (progress, stop) = (Progress::counting("Mutants", mutants.len()), AtomicBool::new(false));
-        let tried = parallel::map(&mut self.workers, mutants, |worker, mutant| {
+        let tried = parallel::map(&mut self.workers, &mutants, |worker, mutant| {
             let tried = (!stop.load(Ordering::Relaxed) && !interrupt::requested()).then(|| try_one(worker, mutant));
             if tried.as_ref().is_some_and(|tried| tried.as_ref().map_or(true, |(trial, _)| enough(mutant, trial))) {
                 stop.store(true, Ordering::Relaxed);
@@ -168,98 +258,32 @@ impl<'a> Bench<'a> {
             progress.step();
             tried.transpose()
         });
-        let mut trials = Vec::new();
-        for (mutant, tried) in mutants.iter().zip(tried.into_iter().collect::<Result<Vec<_>, _>>()?) {
-            trials.push(match tried {
-                // The other workers may have been what slowed it down.
-                Some((_, true)) if self.workers.len() > 1 => Some(try_one(&mut self.workers[0], mutant)?.0),
+        let tried = tried.into_iter().collect::<Result<Vec<_>, _>>()?;
+        for ((index, mutant), tried) in indexes.iter().zip(mutants).zip(tried) {
+            trials[*index] = match tried {
+                // The other workers, or other work on the machine, may have been what slowed it down.
+                Some((_, true)) => Some(try_one(&mut self.workers[0], mutant)?.0),
                 tried => tried.map(|(trial, _)| trial),
-            });
+            };
         }
-        drop(progress);
-        let _progress = Progress::waiting("Controls");
-        let last = parallel::each(&mut self.workers, |worker| {
-            if worker.kills_since_control > 0 { worker.control(oracle) } else { Ok(()) }
-        });
-        last.into_iter().collect::<Result<(), _>>()?;
-
-        Ok(trials)
+        Ok(())
     }
 
-    /// An oracle that fails on any edit would kill every mutant. The edit is untidy, to wake a formatter too.
-    fn require_indifference(&mut self, mutants: &[Mutant]) -> Result<(), Untrusted> {
+    /// An oracle that fails on any edit would kill every mutant.
+    fn require_indifference(&mut self, mutants: &[&Mutant]) -> Result<(), Untrusted> {
+        if self.indifferent {
+            return Ok(());
+        }
         let _progress = Progress::waiting("Tests on a harmless edit");
-        let harmless = |file: &SourceFile| {
-            let comment =
-                file.language.map(|language| format!("{} control", language.line_comment)).unwrap_or_default();
-            [&file.bytes, format!("\n\n\n\n{comment} \n\n").as_bytes()].concat()
-        };
-        let edits: Vec<_> = files_of(mutants.iter()).into_iter().map(|file| (&*file.path, harmless(file))).collect();
+        let files = files_of(mutants.iter().copied());
+        let edits: Vec<_> = files.into_iter().map(|file| (&*file.path, file.with_harmless_edit())).collect();
         let Some(red) = self.pass_everywhere(&edits)? else { return Ok(()) };
         let why = "the test command fails after a harmless edit (a comment and blank lines), so a kill proves nothing: \
                    it checks the text of the code (a formatter, a checksum, git diff), or it is flaky";
         Err(Untrusted::shown_by(&red, why.to_owned()))
     }
-
-    /// Breaks code on purpose, to tell a survivor from code that the tests never load or that is not compiled.
-    pub(super) fn doubt_survivors(
-        &mut self,
-        mutants: &[Mutant],
-        trials: &mut [Option<Trial>],
-    ) -> Result<(), Untrusted> {
-        let limits = self.limits();
-        let oracle = self.oracle;
-        let outcome = |index: usize| trials[index].as_ref().map(|trial| trial.outcome);
-        let survivors: Vec<usize> =
-            (0..mutants.len()).filter(|index| outcome(*index) == Some(MutantOutcome::Survived)).collect();
-        let loaded = files_of(
-            (0..mutants.len())
-                .filter(|index| outcome(*index).is_some_and(MutantOutcome::is_caught))
-                .map(|i| &mutants[i]),
-        );
-        let broken = |file: &SourceFile| [b") ratchet broke this file on purpose (\n", &file.bytes[..]].concat();
-        let files = files_of(survivors.iter().map(|index| &mutants[*index]));
-        if loaded.is_empty() && !files.is_empty() {
-            let edits: Vec<_> = files.iter().map(|file| (&*file.path, broken(file))).collect();
-            let attempt = self.workers[0].attempt(oracle, &edits, limits)?;
-            if attempt.passed() {
-                let why = format!(
-                    "the tests still pass when {} is broken on purpose, so they never load it: no test imports it, or they \
-                     use another copy of the code, such as an installed one",
-                    files[0].path
-                );
-                return Err(Untrusted::shown_by(&attempt, why));
-            }
-        }
-        // One probe serves all the survivors of a file, unless they stand under a condition of their own.
-        let mut probes: BTreeMap<(&str, Vec<u8>), Vec<usize>> = BTreeMap::new();
-        for index in survivors {
-            let Mutant { file, range, host, conditions, .. } = &mutants[index];
-            let Some(poison) = file.language.and_then(|language| language.poison) else { continue };
-            let content = match host {
-                _ if conditions.is_empty() && loaded.iter().any(|other| other.path == file.path) => continue,
-                _ if conditions.is_empty() => broken(file),
-                Some(super::mutant::Host::Expression(whole)) => file.with([(whole.clone(), poison.as_bytes())]),
-                _ => file.with([(range.start..range.start, format!("{poison};").as_bytes())]),
-            };
-            probes.entry((&file.path, content)).or_default().push(index);
-        }
-        let probes: Vec<_> = probes.into_iter().collect();
-        let results = parallel::map(&mut self.workers, &probes, |worker, (edit, _)| {
-            worker.attempt(oracle, std::slice::from_ref(edit), limits)
-        });
-        for ((_, indexes), attempt) in probes.iter().zip(results) {
-            if attempt?.passed() {
-                let log = "This code is not compiled: the tests pass even when it is broken on purpose.\n".to_owned();
-                indexes.iter().for_each(|index| {
-                    trials[*index] = Some(Trial { outcome: MutantOutcome::Unviable, log: log.clone() })
-                });
-            }
-        }
-        Ok(())
-    }
 }
 
-fn files_of<'a>(mutants: impl Iterator<Item = &'a Mutant>) -> Vec<&'a Arc<SourceFile>> {
-    mutants.map(|mutant| (&mutant.file.path, &mutant.file)).collect::<BTreeMap<_, _>>().into_values().collect()
+pub(super) fn had_enough(mutants: &[Mutant], trials: &[Option<Trial>], enough: Enough) -> bool {
+    mutants.iter().zip(trials).any(|(mutant, trial)| trial.as_ref().is_some_and(|trial| enough(mutant, trial)))
 }

@@ -1,60 +1,64 @@
 //! What Cargo can tell the harness: which code a test command compiles.
 
 use std::collections::{HashMap, HashSet};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde_json::Value;
 
-use super::mutant::Mutant;
+use super::mutant::{Mutant, SourceFile};
 use super::oracle::Oracle;
 use crate::process::{self, Bash, Shell};
 use crate::runners::call::{PlainCall, Runner};
-use crate::sandbox::{Scratch, Workspace};
+use crate::sandbox::Workspace;
 
 fn call_of(oracle: &Oracle) -> Option<&PlainCall> {
     oracle.call.as_ref().filter(|call| matches!(call.runner, Runner::Cargo | Runner::Nextest))
 }
 
-/// Under `deny(warnings)` an unused variable would make a mutant unviable. Dependencies are built as they were.
-pub fn soften_lints(oracle: &Oracle, workspace: &mut Workspace, scratch: &Scratch) -> io::Result<()> {
-    if call_of(oracle).is_some() && std::env::var_os("RUSTC_WORKSPACE_WRAPPER").is_none() {
-        let wrapper = scratch.folder()?.join("rustc-wrapper");
-        fs::write(&wrapper, "#!/bin/sh\nexec \"$@\" --cap-lints=warn\n")?;
-        fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755))?;
+/// Sets a copy up for many builds. `built` is another copy, whose dependencies this one need not build again.
+pub fn prepare(oracle: &Oracle, workspace: &mut Workspace, built: Option<&Workspace>) -> io::Result<()> {
+    if call_of(oracle).is_none() {
+        return Ok(());
+    }
+    // Under `deny(warnings)` an unused variable would make a mutant unviable. Dependencies are built as they were.
+    if std::env::var_os("RUSTC_WORKSPACE_WRAPPER").is_none() {
+        let wrapper = workspace.script("rustc-wrapper", "#!/bin/sh\nexec \"$@\" --cap-lints=warn\n")?;
         workspace.set_env("RUSTC_WORKSPACE_WRAPPER", wrapper);
     }
-    Ok(())
+    // Nobody debugs these programs, and they build in two thirds of the time.
+    workspace.set_env("CARGO_PROFILE_DEV_DEBUG", "0");
+    workspace.set_env("CARGO_PROFILE_TEST_DEBUG", "0");
+    built.map_or(Ok(()), |built| workspace.seed_builds(built))
 }
 
-/// Drops Rust mutants in files and under `cfg`s that the build leaves out. If Cargo does not say, all stay.
-pub fn retain_compiled(oracle: &Oracle, workspace: &Workspace, mutants: &mut Vec<Mutant>) {
-    let Some(build) = call_of(oracle).and_then(|call| Build::of(call, oracle, workspace)) else { return };
-    mutants.retain(|mutant| {
-        let Some(set) = build.files.get(&workspace.root().join(&mutant.file.path)) else {
-            return !mutant.file.path.ends_with(".rs");
-        };
-        // The library is built both for its own tests and for the others.
-        let holds_with = |test: bool| {
-            let is_set = |name: &str| set.contains(name) || build.target.contains(name) || (test && name == "test");
-            mutant
-                .conditions
-                .iter()
-                .all(|condition| holds(&mut &*condition.split_whitespace().collect::<String>(), &is_set))
-        };
-        holds_with(false) || holds_with(true)
-    });
-}
-
-struct Build {
-    /// Each compiled file, and the `cfg`s of its package.
+/// What a test command compiles.
+pub struct Build {
+    /// Each compiled file, from the project root, and the `cfg`s of its package.
     files: HashMap<PathBuf, HashSet<String>>,
     target: HashSet<String>,
 }
 
 impl Build {
-    fn of(call: &PlainCall, oracle: &Oracle, workspace: &Workspace) -> Option<Self> {
+    pub fn has(&self, file: &SourceFile) -> bool {
+        self.files.contains_key(Path::new(&file.path))
+    }
+
+    /// False for Rust in a file or under a `cfg` that the build leaves out.
+    pub fn compiles(&self, mutant: &Mutant) -> bool {
+        let Some(set) = self.files.get(Path::new(&mutant.file.path)) else { return !mutant.file.path.ends_with(".rs") };
+        // The library is built both for its own tests and for the others.
+        let holds_with = |test: bool| {
+            let is_set = |name: &str| set.contains(name) || self.target.contains(name) || (test && name == "test");
+            let compact = |condition: &String| condition.split_whitespace().collect::<String>();
+            mutant.conditions.iter().all(|condition| holds(&mut &*compact(condition), &is_set))
+        };
+        holds_with(false) || holds_with(true)
+    }
+
+    /// None if Cargo does not say.
+    pub fn of(oracle: &Oracle, workspace: &Workspace) -> Option<Self> {
+        let call = call_of(oracle)?;
         let format = if call.runner == Runner::Cargo { "--message-format=json" } else { "--cargo-message-format=json" };
         let mut stdout = Vec::new();
         let request = workspace.request(&call.script(&["--no-run", format], &[]), oracle.timeout);
@@ -76,8 +80,9 @@ impl Build {
             let features = strings(&artifact["features"]).into_iter().map(|feature| format!("feature=\"{feature}\""));
             let set: Vec<String> = features.chain(scripts.flat_map(|script| strings(&script["cfgs"]))).collect();
             for source in strings(&artifact["filenames"]).iter().flat_map(|output| sources_of(Path::new(output))) {
-                if let Ok(source) = top.join(source).canonicalize() {
-                    files.entry(source).or_default().extend(set.iter().cloned());
+                let source = top.join(source).canonicalize().unwrap_or_default();
+                if let Ok(inside) = source.strip_prefix(workspace.root()) {
+                    files.entry(inside.to_owned()).or_default().extend(set.iter().cloned());
                 }
             }
         }

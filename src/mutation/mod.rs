@@ -9,6 +9,7 @@ mod known;
 pub mod languages;
 mod mutant;
 mod oracle;
+mod probes;
 mod replay;
 pub mod seed;
 

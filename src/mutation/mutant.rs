@@ -1,7 +1,10 @@
 //! One small fault in one file.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+use bstr::ByteSlice;
 
 use super::languages::{self, Language};
 use crate::record::Span;
@@ -38,6 +41,12 @@ impl SourceFile {
         str::from_utf8(&self.bytes[self.line_at(offset).1.start..offset]).ok().filter(|before| before.trim().is_empty())
     }
 
+    /// The file with a comment added. The edit is untidy, to wake a formatter too.
+    pub fn with_harmless_edit(&self) -> Vec<u8> {
+        let comment = self.language.map(|language| format!("{} control", language.line_comment)).unwrap_or_default();
+        [&self.bytes, format!("\n\n\n\n{comment} \n\n").as_bytes()].concat()
+    }
+
     /// The file with ranges replaced. They must not overlap.
     pub fn with<'a>(&self, edits: impl IntoIterator<Item = (Range<usize>, &'a [u8])>) -> Vec<u8> {
         let mut edits: Vec<_> = edits.into_iter().collect();
@@ -50,6 +59,11 @@ impl SourceFile {
         result.extend(&self.bytes[done..]);
         result
     }
+}
+
+/// Each file once, by path.
+pub fn files_of<'a>(mutants: impl Iterator<Item = &'a Mutant>) -> Vec<&'a Arc<SourceFile>> {
+    mutants.map(|mutant| (&mutant.file.path, &mutant.file)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 /// The piece of code around a mutant that can be chosen at run time.
@@ -117,7 +131,7 @@ impl Mutant {
             &self.replacement,
             &bytes[self.range.end..end],
         ];
-        parts.join(&0).into_iter().filter(|byte| !byte.is_ascii_whitespace()).collect()
+        parts.join(&0).replace("\u{feff}", "").into_iter().filter(|byte| !byte.is_ascii_whitespace()).collect()
     }
 
     /// `repeat` counts the earlier mutants of the file with the same description.

@@ -28,6 +28,7 @@ pub struct Limits {
     pub memory: u64,
 }
 
+#[derive(Clone)]
 pub struct Attempt {
     pub build: Option<Output>,
     /// None if the build failed.
@@ -78,7 +79,7 @@ impl Oracle {
         Limits {
             build: self.timeout.min(build * 5 + Duration::from_secs(60)),
             test: self.timeout.min(test * 4 + Duration::from_secs(2)),
-            memory: memory.unwrap_or(0) * 3 + (1 << 30),
+            memory: memory_limit(memory.unwrap_or(0)),
         }
     }
 
@@ -92,6 +93,11 @@ impl Oracle {
         let test = build.as_ref().is_none_or(Output::succeeded).then(|| run(&self.test, limits.test)).transpose()?;
         Ok(Attempt { build, test })
     }
+}
+
+/// The memory that only a mutant gone wrong would need, given the most that sound code used.
+pub fn memory_limit(peak: u64) -> u64 {
+    peak * 3 + (1 << 30)
 }
 
 impl Attempt {

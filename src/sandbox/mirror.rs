@@ -35,14 +35,28 @@ pub struct Mirror {
     /// Paths that a reset leaves alone.
     kept: HashSet<PathBuf>,
     adopting: bool,
+    /// Python checks its bytecode against the source, so that can stay.
+    pub(super) keeps_bytecode: bool,
+    /// The modification time of every file, if not the original's.
+    date: Option<SystemTime>,
 }
 
 impl Mirror {
     /// Copies `tree` to a new folder called `name`.
     pub fn new(tree: Arc<Tree>, scratch: &Scratch, name: impl AsRef<Path>) -> io::Result<Self> {
+        Self::make(tree, scratch, name.as_ref(), None)
+    }
+
+    /// A copy whose files are all new to a build tool.
+    pub(super) fn dated_now(tree: Arc<Tree>, scratch: &Scratch, name: &Path) -> io::Result<Self> {
+        Self::make(tree, scratch, name, Some(SystemTime::now()))
+    }
+
+    fn make(tree: Arc<Tree>, scratch: &Scratch, name: &Path, date: Option<SystemTime>) -> io::Result<Self> {
         let holder = scratch.folder()?;
-        let (path, stamps) = (holder.join(name), vec![None; tree.file_count]);
-        let mut mirror = Self { tree, holder, path, stamps, handed_out: (0, 0), kept: HashSet::new(), adopting: false };
+        let (path, stamps, kept) = (holder.join(name), vec![None; tree.file_count], HashSet::new());
+        let mut mirror =
+            Self { tree, holder, path, stamps, handed_out: (0, 0), kept, adopting: false, keeps_bytecode: false, date };
         mirror.reset()?;
         Ok(mirror)
     }
@@ -108,7 +122,7 @@ impl Mirror {
             Entry::Link(target) => std::os::unix::fs::symlink(target, path),
             Entry::File(file) => {
                 touched.extend(self.stamps[file.index].map(|_| path.to_owned()));
-                self.stamps[file.index] = copy(file, path)?;
+                self.stamps[file.index] = copy(file, path, self.date.unwrap_or(file.modified))?;
                 Ok(())
             }
             Entry::Folder { mode, children } => {
@@ -132,6 +146,7 @@ impl Mirror {
                     self.restore(child, &found.path(), found.metadata().ok(), touched)?;
                     seen.push(name);
                 }
+                None if self.keeps_bytecode && found.file_name() == "__pycache__" => {}
                 None if self.adopting => self.keep(found.path()),
                 None if self.kept.iter().any(|kept| kept.starts_with(found.path())) => {}
                 None => remove(&found.path())?,
@@ -150,7 +165,7 @@ impl Mirror {
         let stamp = Stamp::of(found);
         let looks_the_same = || {
             (found.is_file() && found.nlink() == 1 && found.mode() & 0o7777 == file.mode)
-                && found.modified().is_ok_and(|modified| modified == file.modified)
+                && found.modified().is_ok_and(|modified| modified == self.date.unwrap_or(file.modified))
                 && fs::read(path).is_ok_and(|now| fs::read(&file.source).is_ok_and(|source| source == now))
         };
         self.stamps[file.index] == Some(stamp) && (stamp.1 < self.handed_out || looks_the_same())
@@ -165,7 +180,7 @@ impl Drop for Mirror {
 }
 
 /// None if the source has gone since the scan, or is closed to this user.
-fn copy(file: &SourceFile, path: &Path) -> io::Result<Option<Stamp>> {
+fn copy(file: &SourceFile, path: &Path, modified: SystemTime) -> io::Result<Option<Stamp>> {
     crate::interrupt::check()?;
     let mut source = match File::open(&file.source) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => {
@@ -176,6 +191,6 @@ fn copy(file: &SourceFile, path: &Path) -> io::Result<Option<Stamp>> {
     let mut target = File::options().write(true).create_new(true).mode(0o600).open(path)?;
     io::copy(&mut source, &mut target)?;
     target.set_permissions(Permissions::from_mode(file.mode))?;
-    target.set_modified(file.modified)?;
+    target.set_modified(modified)?;
     Ok(Some(Stamp::of(&target.metadata()?)))
 }

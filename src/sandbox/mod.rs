@@ -1,5 +1,7 @@
 //! Copies to run in, so that the user's files are never touched.
 
+mod builds;
+pub mod cache;
 mod mirror;
 mod scratch;
 mod snapshot;

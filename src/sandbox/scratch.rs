@@ -20,8 +20,16 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> io::Result<Self> {
         sweep();
-        let private = fs::Permissions::from_mode(0o700);
-        let dir = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir()?;
+        Self::make(tempfile::Builder::new().prefix(PREFIX))
+    }
+
+    /// Fails if the name is taken.
+    pub(super) fn named(name: &str) -> io::Result<Self> {
+        Self::make(tempfile::Builder::new().prefix(PREFIX).suffix(name).rand_bytes(0))
+    }
+
+    fn make(name: &mut tempfile::Builder) -> io::Result<Self> {
+        let dir = name.permissions(fs::Permissions::from_mode(0o700)).tempdir()?;
         // The lock gets its name only once it is held, so no sweep can find it free.
         let lock = tempfile::NamedTempFile::new_in(&dir)?;
         lock.as_file().lock()?;

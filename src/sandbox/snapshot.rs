@@ -27,17 +27,29 @@ impl Snapshot {
             .filter(|repo| repo.top == root || repo.fields(&["ls-files", "-z"]).is_ok_and(|files| !files.is_empty()));
         let parts = parts(root, repo.as_ref());
         let top = root.ancestors().find(|dir| parts.iter().all(|part| part.starts_with(dir))).unwrap_or(root);
-        let git = repo.and_then(|repo| Some((repo.top.join(".git"), borrow_history(&repo, scratch)?)));
+        let git = repo.as_ref().and_then(|repo| Some((repo.top.join(".git"), borrow_history(repo, scratch)?)));
+        let has_tracked_files = |folder: &Path| {
+            let list = |repo: &Repo| repo.fields(&["--literal-pathspecs", "ls-files", "-z", folder.to_str()?]).ok();
+            repo.as_ref().and_then(list).is_some_and(|files| !files.is_empty())
+        };
         let treat = |path: &Path, is_folder: bool| match &git {
             Some((real, stand_in)) if path == real => Treatment::Replace(stand_in.clone()),
             Some((_, stand_in)) if path.starts_with(stand_in) => Treatment::Copy,
             _ if path.starts_with(scratch.path()) => Treatment::Skip,
             _ if parts.iter().any(|part| part.starts_with(path)) && !path.ends_with("node_modules") => Treatment::Copy,
-            _ if parts.iter().any(|part| path.starts_with(part)) => treatment(path, is_folder),
+            _ if parts.iter().any(|part| path.starts_with(part)) => treatment(path, is_folder, &has_tracked_files),
             _ => Treatment::Skip,
         };
         let tree = Arc::new(Tree::scan(top, top, &treat)?);
         Ok(Self { tree, top: top.to_owned(), project: root.strip_prefix(top).unwrap_or(root).to_owned() })
+    }
+
+    /// Where the Cargo workspace around the project is, from `top`.
+    pub(super) fn cargo_top(&self) -> Option<&Path> {
+        let manifest = |dir: &Path| fs::read_to_string(self.top.join(dir).join("Cargo.toml")).ok();
+        let mut manifests = self.project.ancestors().filter_map(|dir| Some((dir, manifest(dir)?))).peekable();
+        let nearest = manifests.peek()?.0;
+        Some(manifests.find(|(_, text)| text.contains("[workspace")).map_or(nearest, |(dir, _)| dir))
     }
 
     /// What to call a copy. Some tests depend on the folder's name.
@@ -46,22 +58,23 @@ impl Snapshot {
     }
 }
 
-fn treatment(path: &Path, is_folder: bool) -> Treatment {
+fn treatment(path: &Path, is_folder: bool, has_tracked_files: &dyn Fn(&Path) -> bool) -> Treatment {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let holder = path.parent().unwrap_or(path);
     let in_packages = holder.ends_with("node_modules");
     let in_scope = holder.file_name().is_some_and(|scope| scope.as_encoded_bytes().starts_with(b"@"))
         && holder.parent().is_some_and(|above| above.ends_with("node_modules"));
+    // A change could put such a mark among its tests, to keep them out of the copies.
+    let is_marked =
+        |marks: [&str; 2]| is_folder && marks.iter().any(|mark| path.join(mark).exists()) && !has_tracked_files(path);
     match &*name {
         ".git" | "__pycache__" => Treatment::Skip,
         ".cache" | ".vite" | ".vite-temp" | ".vitest" | ".tmp" if in_packages => Treatment::Skip,
         // Packages are linked one by one, so that a workspace's links can point into the copy.
         _ if is_folder && (in_scope || (in_packages && name != ".bin" && !name.starts_with('@'))) => Treatment::Share,
         _ if [RUNS, CACHE, METRICS_DB].iter().any(|own| path.ends_with(own)) => Treatment::Skip,
-        _ if is_folder && (path.join("pyvenv.cfg").exists() || path.join("conda-meta").exists()) => Treatment::Share,
-        _ if is_folder && (path.join("CACHEDIR.TAG").exists() || path.join(".rustc_info.json").exists()) => {
-            Treatment::Skip
-        }
+        _ if is_marked(["pyvenv.cfg", "conda-meta"]) => Treatment::Share,
+        _ if is_marked(["CACHEDIR.TAG", ".rustc_info.json"]) => Treatment::Skip,
         _ => Treatment::Copy,
     }
 }

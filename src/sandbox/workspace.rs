@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use super::builds::BuildFolder;
 use super::mirror::Mirror;
 use super::scratch::{Scratch, remove};
 use super::snapshot::Snapshot;
@@ -24,6 +26,11 @@ pub struct Workspace {
     root: PathBuf,
     env: Vec<(OsString, OsString)>,
     edits: BTreeMap<PathBuf, Edit>,
+    cargo_target: Option<PathBuf>,
+    /// A folder outside the copy, whose path stays the same from run to run if the copy's does.
+    beside: PathBuf,
+    /// Last, as it holds the copy.
+    build_folder: Option<BuildFolder>,
 }
 
 struct Edit {
@@ -35,7 +42,15 @@ struct Edit {
 
 impl Workspace {
     pub fn new(snapshot: &Snapshot, scratch: &Scratch) -> io::Result<Self> {
-        let mirror = Mirror::new(snapshot.tree.clone(), scratch, snapshot.name())?;
+        let cargo_top = snapshot.cargo_top();
+        let build_folder = cargo_top.and_then(|_| BuildFolder::take(&snapshot.top.join(&snapshot.project)));
+        let scratch = build_folder.as_ref().map_or(scratch, |folder| &folder.place);
+        // Cargo trusts modification times, and a kept folder holds builds of other code.
+        let mut mirror = match build_folder {
+            Some(_) => Mirror::dated_now(snapshot.tree.clone(), scratch, snapshot.name())?,
+            None => Mirror::new(snapshot.tree.clone(), scratch, snapshot.name())?,
+        };
+        mirror.keeps_bytecode = true;
         let (top, root) = (mirror.path(), normalized(&mirror.path().join(&snapshot.project)));
         let site = scratch.folder()?;
         fs::write(site.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
@@ -56,17 +71,20 @@ impl Workspace {
             let paths: Vec<PathBuf> = (name == "PYTHONPATH").then(|| site.clone()).into_iter().chain(paths).collect();
             env.extend(std::env::join_paths(&paths).ok().filter(|_| !paths.is_empty()).map(|list| (name.into(), list)));
         }
-        let mut workspace = Self { mirror, tree: snapshot.tree.clone(), root, env, edits: BTreeMap::new() };
         // A target folder that is shared with another tree would run that tree's binaries.
         let configured =
             ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].iter().any(|name| std::env::var_os(name).is_some());
-        if let Some(target) = workspace.cargo_target().or(configured.then(|| workspace.root.join("target"))) {
-            workspace
-                .env
-                .extend(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name.into(), target.clone().into())));
-            workspace.mirror.keep(target);
+        let cargo_target = cargo_top.map(|dir| normalized(&top.join(dir)).join("target"));
+        if let Some(target) = cargo_target.clone().or(configured.then(|| root.join("target"))) {
+            env.extend(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name.into(), target.clone().into())));
+            if let Some(folder) = &build_folder {
+                remove(&target)?;
+                std::os::unix::fs::symlink(&folder.path, &target)?;
+            }
+            mirror.keep(target);
         }
-        Ok(workspace)
+        let (tree, edits) = (snapshot.tree.clone(), BTreeMap::new());
+        Ok(Self { mirror, tree, root, env, edits, cargo_target, beside: site, build_folder })
     }
 
     /// The copy's project root.
@@ -76,11 +94,23 @@ impl Workspace {
 
     /// Where Cargo builds, if this is a Cargo project.
     pub fn cargo_target(&self) -> Option<PathBuf> {
-        let manifests = self.root.ancestors().take_while(|dir| dir.starts_with(self.mirror.path()));
-        let mut manifests =
-            manifests.filter_map(|dir| Some((dir, fs::read_to_string(dir.join("Cargo.toml")).ok()?))).peekable();
-        let nearest = manifests.peek()?.0;
-        Some(manifests.find(|(_, text)| text.contains("[workspace")).map_or(nearest, |(dir, _)| dir).join("target"))
+        self.cargo_target.clone()
+    }
+
+    /// Starts an empty Cargo build folder from another copy's, with the dependencies that were built there.
+    pub fn seed_builds(&self, built: &Self) -> io::Result<()> {
+        match (&built.build_folder, &self.build_folder) {
+            (Some(from), Some(to)) => to.seed(from),
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes a script outside the copy.
+    pub fn script(&self, name: &str, text: &str) -> io::Result<PathBuf> {
+        let path = self.beside.join(name);
+        fs::write(&path, text)?;
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
+        Ok(path)
     }
 
     /// Sets a variable for every command.

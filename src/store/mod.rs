@@ -1,7 +1,6 @@
 //! What ratchet keeps on disk.
 
 pub mod baseline;
-pub mod cache;
 mod disk;
 pub mod results;
 pub mod runs;

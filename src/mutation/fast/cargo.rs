@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 use std::{fs, io};
 
 use serde_json::Value;
 
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, allowance, note_reach, switch_variable};
 use super::schemata::{self, Dialect, Rewritten, Site};
-use crate::process::{self, Bash, Request, Shell, quote};
+use crate::mutation::oracle::{Attempt, memory_limit};
+use crate::process::{self, Bash, Output, Request, Shell, quote};
 use crate::sandbox::Workspace;
 
 const RUST: Dialect = Dialect {
@@ -24,7 +26,7 @@ const BUILDS: usize = 8;
 const BATCH: usize = 24;
 
 struct Cargo<'a> {
-    setup: &'a Setup<'a>,
+    memory: u64,
     workspace: &'a Workspace,
     tests: Vec<Test>,
     /// For each test, the script that starts its program, and its name there unless it is all of the program.
@@ -34,24 +36,28 @@ struct Cargo<'a> {
 pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Result<Option<Opened<'a>>> {
     let mut sites = schemata::sites(setup.mutants, |mutant| mutant.file.path.ends_with(".rs"));
     let mut unviable = Vec::new();
+    let started = Instant::now();
     if !build(setup, workspace, &mut sites, &mut unviable)? {
         return Ok(None);
     }
+    let building = started.elapsed();
     let units = setup.scratch.folder()?;
     let runner = units.join("runner");
     fs::write(&runner, include_str!("cargo-runner.sh"))?;
     fs::set_permissions(&runner, fs::Permissions::from_mode(0o755))?;
     let config = format!("target.'cfg(all())'.runner=[{}]", Value::from(runner.to_string_lossy()));
     let request = workspace.request(&setup.call.script(&["--config", &config], &[]), setup.oracle.timeout);
-    if !process::run(&request.env("RUST_BACKTRACE", "0"))?.succeeded() {
+    let test = process::run(&Request { memory_limit: Some(u64::MAX), ..request.env("RUST_BACKTRACE", "0") })?;
+    if !test.succeeded() {
         return Ok(None);
     }
-    let mut cargo = Cargo { setup, workspace, tests: Vec::new(), places: Vec::new() };
+    let mut cargo = Cargo { memory: memory_limit(test.peak_memory), workspace, tests: Vec::new(), places: Vec::new() };
     let mut passed: Vec<_> =
         fs::read_dir(&units)?.flatten().map(|unit| unit.path()).filter(|unit| unit.join("passed").exists()).collect();
     passed.sort_by_cached_key(|unit| unit.join("name").metadata().and_then(|found| found.modified()).ok());
     passed.iter().try_for_each(|unit| cargo.add_tests(unit))?;
-    Ok((!cargo.tests.is_empty()).then(|| Opened { engine: Box::new(cargo), sites, unviable }))
+    let whole = Some(Attempt { build: Some(Output { elapsed: building, ..test.clone() }), test: Some(test) });
+    Ok(Some(Opened { engine: Box::new(cargo), sites, unviable, whole }))
 }
 
 /// Writes the sites into the copy, and drops what the compiler objects to until it builds.
@@ -178,10 +184,8 @@ impl Engine for Cargo<'_> {
             let (_, steps) = allowance(batch.iter().map(|test| &self.tests[*test]), 5_000_000);
             let request =
                 self.workspace.request(&script, timeout).env("RATCHET_SWITCH", switch_variable(switch, steps));
-            let output = process::run(&Request {
-                memory_limit: Some(self.setup.limits.memory),
-                ..request.env("RUST_TEST_THREADS", "1")
-            })?;
+            let output =
+                process::run(&Request { memory_limit: Some(self.memory), ..request.env("RUST_TEST_THREADS", "1") })?;
             let culprit = names.iter().position(|name| output.stdout.contains(&format!("\n    {name}\n"))).unwrap_or(0);
             match Answer::of(&output, ran + culprit, ran + batch.len()) {
                 Answer::Passed => ran += batch.len(),

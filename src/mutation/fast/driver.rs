@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::engine::{Answer, Engine, Open, Setup, Switch};
 use super::{cargo, node, pytest};
 use crate::mutation::mutant::Mutant;
-use crate::mutation::oracle::{Limits, Oracle, Trial};
+use crate::mutation::oracle::{Attempt, Oracle, Trial};
 use crate::progress::Progress;
 use crate::record::MutantOutcome;
 use crate::runners::call::Runner;
-use crate::sandbox::{Scratch, Workspace};
+use crate::sandbox::Workspace;
 use crate::{interrupt, parallel};
 
 #[derive(Debug, Clone)]
@@ -24,6 +25,17 @@ pub enum Finding {
     },
     /// Left to the whole test command.
     Open,
+}
+
+impl Finding {
+    pub fn trial(&self) -> Option<Trial> {
+        if let Self::Decided(trial) = self { Some(trial.clone()) } else { None }
+    }
+
+    /// Whether it shows that the mutant's code is compiled.
+    pub fn is_compiled(&self) -> bool {
+        matches!(self, Self::Decided(_) | Self::Unnoticed { reached: true })
+    }
 }
 
 fn engine_for(oracle: &Oracle) -> Option<Open> {
@@ -39,20 +51,21 @@ pub fn fits(oracle: &Oracle) -> bool {
     engine_for(oracle).is_some()
 }
 
-/// A finding for each mutant. `memory` is a file in which the tests that killed are kept from run to run.
+/// A finding for each mutant, and the run on instrumented code if that was the whole test command. None if the project
+/// does not fit. `memory` is a file in which the tests that killed are kept from run to run. The trials end at the
+/// first survivor that `would_do`.
 pub fn accelerate(
-    oracle: &Oracle,
+    setup: &Setup,
     workspace: &mut Workspace,
-    mutants: &[Mutant],
-    (scratch, jobs, limits): (&Scratch, usize, Limits),
     memory: Option<&Path>,
-) -> io::Result<Vec<Finding>> {
+    would_do: &(dyn Fn(&Mutant) -> bool + Sync),
+) -> io::Result<Option<(Vec<Finding>, Option<Attempt>)>> {
+    let Setup { oracle, mutants, jobs, .. } = *setup;
     let mut findings = vec![Finding::Open; mutants.len()];
-    let (Some(open), Some(call)) = (engine_for(oracle), &oracle.call) else { return Ok(findings) };
-    let setup = Setup { oracle, call, mutants, scratch, jobs, limits };
+    let Some(open) = engine_for(oracle) else { return Ok(None) };
     let progress = Progress::waiting("Finding which test reaches what");
     workspace.reset()?;
-    let Some(opened) = open(&setup, workspace)? else { return Ok(findings) };
+    let Some(opened) = open(setup, workspace)? else { return Ok(None) };
     drop(progress);
     for (index, log) in opened.unviable {
         findings[index] = Finding::Decided(Trial { outcome: MutantOutcome::Unviable, log });
@@ -61,7 +74,8 @@ pub fn accelerate(
         opened.sites.iter().flat_map(|site| (1..).zip(&site.mutants).map(|(arm, index)| (*index, (site.number, arm))));
     let switches: Vec<(usize, Switch)> = arms.collect();
     let remembered = memory.and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
-    let driver = Driver { engine: &*opened.engine, mutants, killers: Mutex::new(remembered.unwrap_or_default()) };
+    let driver =
+        Driver { engine: &*opened.engine, mutants, would_do, killers: Mutex::new(remembered.unwrap_or_default()) };
     // Tests that clash side by side get a second try, one at a time.
     for jobs in if jobs > 1 { vec![jobs, 1] } else { vec![1] } {
         if let Some(found) = driver.try_all(&switches, jobs)? {
@@ -73,12 +87,13 @@ pub fn accelerate(
         // It only saves time.
         let _ = std::fs::write(path, serde_json::to_vec(&*driver.killers.lock().unwrap())?);
     }
-    Ok(findings)
+    Ok(Some((findings, opened.whole)))
 }
 
 struct Driver<'a> {
     engine: &'a dyn Engine,
     mutants: &'a [Mutant],
+    would_do: &'a (dyn Fn(&Mutant) -> bool + Sync),
     /// The test that last killed a mutant, by its id, or anything in a function, by its path and name.
     killers: Mutex<HashMap<String, String>>,
 }
@@ -87,11 +102,17 @@ impl Driver<'_> {
     /// None if the tests that killed do not pass unmutated on all the workers at once.
     fn try_all(&self, switches: &[(usize, Switch)], jobs: usize) -> io::Result<Option<Vec<Finding>>> {
         let mut workers: Vec<usize> = (0..jobs).collect();
-        let progress = Progress::counting("Mutants", switches.len());
+        let (progress, stop) = (Progress::counting("Mutants", switches.len()), AtomicBool::new(false));
         let tried = parallel::map(&mut workers, switches, |worker, (index, switch)| {
-            let tried = self.try_one(*worker, &self.mutants[*index], *switch);
+            if stop.load(Ordering::Relaxed) || interrupt::requested() {
+                return Ok((Finding::Open, Vec::new()));
+            }
+            let tried = self.try_one(*worker, &self.mutants[*index], *switch)?;
+            if matches!(tried.0, Finding::Unnoticed { reached: true }) && (self.would_do)(&self.mutants[*index]) {
+                stop.store(true, Ordering::Relaxed);
+            }
             progress.step();
-            tried
+            Ok(tried)
         });
         drop(progress);
         let (mut findings, selections): (Vec<_>, Vec<_>) =
@@ -133,7 +154,7 @@ impl Driver<'_> {
         selection.sort_by_key(|test| {
             (Some(&tests[*test].name) != likeliest.as_ref(), (tests[*test].seconds * 100.0 + 1.0).log2() as u32)
         });
-        if selection.is_empty() || interrupt::requested() {
+        if selection.is_empty() {
             return Ok((Finding::Unnoticed { reached: false }, Vec::new()));
         }
         let (outcome, ran, log) = match self.engine.run(worker, Some(switch), &selection)? {

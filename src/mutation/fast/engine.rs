@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::schemata::Site;
 use crate::mutation::mutant::Mutant;
-use crate::mutation::oracle::{Limits, Oracle};
+use crate::mutation::oracle::{Attempt, Oracle};
 use crate::process::{Ending, Output};
 use crate::runners::call::PlainCall;
 use crate::sandbox::{Scratch, Workspace};
@@ -70,7 +70,6 @@ pub struct Setup<'a> {
     pub mutants: &'a [Mutant],
     pub scratch: &'a Scratch,
     pub jobs: usize,
-    pub limits: Limits,
 }
 
 /// An engine whose tests pass on the instrumented code.
@@ -79,6 +78,8 @@ pub struct Opened<'a> {
     pub sites: Vec<Site>,
     /// Mutants that the compiler refused, with its words.
     pub unviable: Vec<(usize, String)>,
+    /// The run that passed, if it was the whole test command.
+    pub whole: Option<Attempt>,
 }
 
 /// None if the project does not fit, which leaves every mutant to the whole test command.

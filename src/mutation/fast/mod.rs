@@ -8,3 +8,4 @@ mod pytest;
 mod schemata;
 
 pub use driver::{Finding, accelerate, fits};
+pub use engine::Setup;

@@ -6,6 +6,7 @@ use std::{fs, io};
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, allowance, note_reach, switch_variable};
 use super::schemata::{self, Dialect};
 use crate::mutation::mutant::Mutant;
+use crate::mutation::oracle::memory_limit;
 use crate::process::{self, Output, Request, quote};
 use crate::runners::call::{PlainCall, Runner};
 use crate::sandbox::Workspace;
@@ -31,6 +32,7 @@ struct Node<'a> {
     /// Without the test files. A test with no name is all that the runner finds by itself.
     call: PlainCall,
     options: String,
+    memory: u64,
     tests: Vec<Test>,
 }
 
@@ -49,7 +51,7 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
         std::env::var("NODE_OPTIONS").unwrap_or_default()
     );
     let (call, files) = split_off_files(setup.call, workspace.root());
-    let mut node = Node { setup, workspace, call, options, tests: Vec::new() };
+    let mut node = Node { setup, workspace, call, options, memory: u64::MAX, tests: Vec::new() };
     let files: Vec<(usize, String)> = files.into_iter().enumerate().collect();
     let tests = parallel::map(&mut vec![(); setup.jobs], &files, |(), (number, name)| {
         let reach = folder.join(number.to_string());
@@ -58,11 +60,11 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
             .filter(Output::succeeded)?;
         let mut test = Test { name: name.clone(), seconds: output.elapsed.as_secs_f64(), ..Test::default() };
         fs::read_to_string(reach).unwrap_or_default().lines().for_each(|line| note_reach(&mut test, line));
-        Some(test)
+        Some((test, output.peak_memory))
     });
-    let Some(tests) = tests.into_iter().collect() else { return Ok(None) };
-    node.tests = tests;
-    Ok(Some(Opened { engine: Box::new(node), sites, unviable: Vec::new() }))
+    let Some((tests, peaks)) = tests.into_iter().collect::<Option<(_, Vec<_>)>>() else { return Ok(None) };
+    (node.tests, node.memory) = (tests, memory_limit(peaks.iter().sum()));
+    Ok(Some(Opened { engine: Box::new(node), sites, unviable: Vec::new(), whole: None }))
 }
 
 /// The call without the test files that it names, and those files; or the call as it is, and one nameless file.
@@ -117,7 +119,7 @@ impl Node<'_> {
             .env("NODE_COMPILE_CACHE", self.setup.scratch.path().join("node"));
         let request =
             if self.call.runner == Runner::Tape { request.env("RATCHET_STOP_AT_NOT_OK", "1") } else { request };
-        Request { memory_limit: Some(self.setup.limits.memory), ..request }
+        Request { memory_limit: Some(self.memory), ..request }
     }
 }
 

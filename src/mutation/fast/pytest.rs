@@ -54,6 +54,7 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     for sites in schemata::by_file(&sites) {
         workspace.write(&sites[0].file.path, Some(&instrument(sites, setup, &modules)))?;
     }
+    let opening = Instant::now();
     let started = parallel::each(&mut vec![(); setup.jobs], |()| Server::start(setup, workspace, &modules).ok());
     let Some(mut started) = started.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
     let (server, greeting) = &mut started[0];
@@ -67,9 +68,9 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     let steps = on_import.steps + tests.iter().map(|test| test.steps).sum::<u64>();
     // Code that ran on import may have left its mark anywhere, so only a whole run can judge it.
     tests.iter_mut().for_each(|test| test.sites.retain(|site| !on_import.sites.contains(site)));
-    tests.push(Test { seconds: setup.limits.test.as_secs_f64() / 4.0, steps, ..on_import });
+    tests.push(Test { seconds: opening.elapsed().as_secs_f64(), steps, ..on_import });
     let servers = started.into_iter().map(|(server, _)| Mutex::new(server)).collect();
-    Ok(Some(Opened { engine: Box::new(Pytest { tests, servers }), sites, unviable: Vec::new() }))
+    Ok(Some(Opened { engine: Box::new(Pytest { tests, servers }), sites, unviable: Vec::new(), whole: None }))
 }
 
 fn instrument(sites: &[Site], setup: &Setup, modules: &Path) -> Vec<u8> {
@@ -110,7 +111,7 @@ impl Server {
                 let mut connection = BufReader::new(stream);
                 return receive(&mut connection).map(|greeting| (connection, greeting));
             }
-            if process.ending()?.is_some() || started.elapsed() > setup.limits.test * 2 || interrupt::requested() {
+            if process.ending()?.is_some() || started.elapsed() > setup.oracle.timeout || interrupt::requested() {
                 return Err(io::ErrorKind::TimedOut.into());
             }
             std::thread::sleep(Duration::from_millis(2));

@@ -11,6 +11,10 @@ fn state(folder: &Folder) -> String {
     use std::os::unix::fs::MetadataExt;
     let files = folder.sh("find . -type f -not -path './.ratchet/evals/runs/*' -not -path './.ratchet/cache/*' | sort");
     let describe = |file: &str| {
+        // Git dates an object anew whenever a repository that borrows it would write the same one.
+        if file.starts_with("./.git/objects/") {
+            return format!("{file}\n");
+        }
         let (found, content) = (folder.path(file).metadata().unwrap(), std::fs::read(folder.path(file)).unwrap());
         format!("{file} {} {:?} {}\n", found.ino(), found.modified().unwrap(), ratchet::text::digest([&content], 12))
     };

@@ -59,7 +59,9 @@ def ratchet(binary: Path, project: Path) -> Result:
     result = Result(seconds)
     for mutant in outcome.get("artifacts", []):
         result.outcomes[mutant["id"]] = mutant["outcome"]
-        result.edits[mutant["path"], mutant["line"], mutant["column"], mutant["replacement"].strip()] = mutant["outcome"]
+        result.edits[mutant["path"], mutant["line"], mutant["column"], mutant["replacement"].strip()] = mutant[
+            "outcome"
+        ]
     return result
 
 
@@ -72,7 +74,9 @@ def cargo_mutants(project: Path, *flags: str) -> Result:
             mutant, outcome = entry["scenario"]["Mutant"], names[entry["summary"]]
             start = mutant["span"]["start"]
             whole_body = mutant["genre"] == "FnValue"
-            replacement = f"return {mutant['replacement']};".replace(" ();", ";") if whole_body else mutant["replacement"]
+            replacement = (
+                f"return {mutant['replacement']};".replace(" ();", ";") if whole_body else mutant["replacement"]
+            )
             result.outcomes[str(number)] = outcome
             result.edits[mutant["file"], start["line"], start["column"], replacement] = outcome
     return result
@@ -84,7 +88,13 @@ def mutmut(subject: Subject, project: Path) -> Result:
     with (project / "setup.cfg").open("a") as settings:
         settings.write("\n" + "\n".join(lines) + "\n")
     result = Result(timed(["mutmut", "run", f"--max-children={JOBS}"], project, (0,))[0])
-    names = {"killed": "killed", "segfault": "killed", "timeout": "timeout", "survived": "survived", "no tests": "survived"}
+    names = {
+        "killed": "killed",
+        "segfault": "killed",
+        "timeout": "timeout",
+        "survived": "survived",
+        "no tests": "survived",
+    }
     for line in timed(["mutmut", "results", "--all=true"], project, (0,))[1].splitlines():
         mutant, _, status = line.strip().rpartition(": ")
         result.outcomes[mutant] = names.get(status, "unviable")

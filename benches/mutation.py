@@ -1,0 +1,123 @@
+"""Times mutation beside cargo-mutants, mutmut and Stryker on real packages, and prints Markdown tables.
+
+Usage: python3 benches/mutation.py RATCHET WORK_FOLDER {cold,warm,agree} [SUBJECT...]
+
+cold   a whole run with nothing built; ratchet's budget is the number of the peer's mutants
+warm   a change of ten lines, beside `cargo mutants --in-diff`, after an earlier run of both
+agree  every verdict beside that of `accelerate: false`, and of cargo-mutants where it makes the same edit
+"""
+
+import argparse
+import statistics
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import TypeVar
+
+import mutators
+from mutators import Result
+from subjects import SUBJECTS, Shelf, Subject, run
+
+CHANGED_LINES = 10
+Key = TypeVar("Key")
+
+
+def best_peer(shelf: Shelf, subject: Subject) -> tuple[str, Result]:
+    if subject.language == "Rust":
+        shelf.install_cargo_mutants()
+        return "cargo-mutants", mutators.cargo_mutants(shelf.copy(subject, "peer"))
+    if subject.language == "Python":
+        return "mutmut", mutators.mutmut(subject, shelf.copy(subject, "peer"))
+    runners = ["command", "mocha" if subject.test.startswith("mocha") else "tap"]
+    results = {f"Stryker, {name}": mutators.stryker(subject, shelf.copy(subject, "peer"), name) for name in runners}
+    return min(results.items(), key=lambda named: named[1].seconds / named[1].decided)
+
+
+def ours(binary: Path, shelf: Shelf, subject: Subject, **keys: object) -> Result:
+    project = shelf.copy(subject, "ratchet")
+    mutators.declare(subject, project, **keys)
+    return mutators.ratchet(binary, project)
+
+
+def cold(binary: Path, shelf: Shelf, subjects: list[Subject], _budget: int) -> None:
+    print("| Subject | ratchet | Mutants | Peer | Time | Mutants | Faster per decided mutant |\n" + "|---" * 7 + "|")
+    ratios = defaultdict(list)
+    for subject in subjects:
+        name, peer = best_peer(shelf, subject)
+        own = ours(binary, shelf, subject, budget=len(peer.outcomes))
+        ratio = (peer.seconds / peer.decided) / (own.seconds / own.decided)
+        ratios[subject.language].append(ratio)
+        cells = [subject.name, f"{own.seconds:.1f} s", own.counts, name, f"{peer.seconds:.1f} s", peer.counts]
+        print(f"| {' | '.join(cells)} | {ratio:.1f}x |", flush=True)
+    print("\nMutants: killed / timeout / survived / unviable.")
+    for language, found in ratios.items():
+        print(f"{language}: {statistics.geometric_mean(found):.1f}x as the geometric mean")
+
+
+def touch_ten_lines(project: Path, note: str) -> None:
+    """Adds a comment to ten lines in a row, around the middle one of the peer's mutants in its largest file."""
+    places = [line.split(":")[:2] for line in run(["cargo", "mutants", "--list"], project).splitlines()]
+    path = Counter(file for file, _ in places).most_common(1)[0][0]
+    first = statistics.median_low(int(line) for file, line in places if file == path) - CHANGED_LINES // 2
+    lines = (project / path).read_text().split("\n")
+    lines[first : first + CHANGED_LINES] = [f"{line} // {note}" for line in lines[first : first + CHANGED_LINES]]
+    (project / path).write_text("\n".join(lines))
+
+
+def warm(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
+    shelf.install_cargo_mutants()
+    print("| Subject | ratchet | Mutants | cargo-mutants | Mutants | Faster |\n" + "|---" * 6 + "|")
+    for subject in (subject for subject in subjects if subject.language == "Rust"):
+        project = shelf.copy(subject, "warm")
+        mutators.declare(subject, project, scope="changed", budget=budget)
+        run(["cargo", "test", "-q", "--no-run"], project)
+        touch_ten_lines(project, "earlier")
+        mutators.ratchet(binary, project)
+        touch_ten_lines(project, "now")
+        (project / "mutants.diff").write_text(run(["git", "diff"], project))
+        own = mutators.ratchet(binary, project)
+        both = [
+            mutators.cargo_mutants(project, "--in-diff=mutants.diff", f"--copy-target={on}") for on in ("true", "false")
+        ]
+        peer = min(both, key=lambda result: result.seconds)
+        cells = [subject.name, f"{own.seconds:.1f} s", own.counts, f"{peer.seconds:.1f} s", peer.counts]
+        print(f"| {' | '.join(cells)} | {peer.seconds / own.seconds:.1f}x |", flush=True)
+
+
+def disagreements(a: dict[Key, str], b: dict[Key, str]) -> tuple[int, list[str]]:
+    """How many mutants both tried, and those with different verdicts. A timeout counts as a kill."""
+    shared = a.keys() & b.keys()
+    differ = (key for key in shared if a[key].replace("timeout", "killed") != b[key].replace("timeout", "killed"))
+    return len(shared), [f"{key}: {a[key]}, but {b[key]}" for key in differ]
+
+
+def agree(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
+    wrong = []
+    for subject in subjects:
+        fast, plain = (ours(binary, shelf, subject, budget=budget, accelerate=on) for on in (True, False))
+        comparisons = {"`accelerate: false`": disagreements(fast.edits, plain.edits)}
+        if fast.outcomes.keys() != plain.outcomes.keys():
+            wrong.append(f"{subject.name}: the two paths chose different mutants")
+        if subject.name in ("strsim", "semver") and budget > len(fast.outcomes):
+            comparisons["cargo-mutants"] = disagreements(fast.edits, best_peer(shelf, subject)[1].edits)
+        for name, (shared, differ) in comparisons.items():
+            print(f"{subject.name} ({fast.counts}): {shared - len(differ)} of {shared} as with {name}", flush=True)
+            wrong += [f"{subject.name} {line} with {name}" for line in differ]
+    if wrong:
+        raise SystemExit("\n".join(wrong))
+
+
+def main() -> None:
+    jobs = {"cold": cold, "warm": warm, "agree": agree}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("ratchet", type=Path, help="the binary")
+    parser.add_argument("work", type=Path, help="where packages and peers are installed, and kept")
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("subjects", nargs="*", help="names; all of them by default")
+    parser.add_argument("--budget", type=int, default=5000, help="for `warm` and `agree`")
+    arguments = parser.parse_args()
+    subjects = [subject for subject in SUBJECTS if subject.name in arguments.subjects or not arguments.subjects]
+    jobs[arguments.job](arguments.ratchet.resolve(), Shelf(arguments.work), subjects, arguments.budget)
+
+
+if __name__ == "__main__":
+    main()

@@ -72,7 +72,15 @@ mod tests {
         fn run(&self, _: &Request, tap: &mut dyn FnMut(&[u8])) -> io::Result<Output> {
             tap(self.1.as_bytes());
             let (ending, stdout, stderr) = (self.0.ok_or(io::ErrorKind::NotFound)?, self.1.to_owned(), String::new());
-            Ok(Output { ending, stdout, stderr, elapsed: Duration::ZERO, peak_memory: 0, left_a_process: false })
+            Ok(Output {
+                ending,
+                stdout,
+                stderr,
+                elapsed: Duration::ZERO,
+                peak_memory: 0,
+                starvation: None,
+                left_a_process: false,
+            })
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::bench::{Bench, Enough, Untrusted, had_enough};
-use super::fast::{Finding, Setup, accelerate};
+use super::fast::{Finding, Reach, Setup, accelerate};
 use super::mutant::Mutant;
 use super::oracle::Trial;
 use crate::interrupt;
@@ -67,7 +67,7 @@ impl Acceleration<'_> {
         if !bench.is_green() {
             bench.prove()?;
         }
-        let was_reached = |index: usize| matches!(findings[index], Finding::Unnoticed { reached: true });
+        let was_reached = |index: usize| matches!(findings[index], Finding::Unnoticed(Reach::Some | Reach::All));
         bench.finish(mutants, &mut trials, enough, &was_reached)?;
         Ok(trials)
     }
@@ -108,18 +108,25 @@ impl Acceleration<'_> {
     }
 }
 
-/// The mutants that no selected test noticed, in groups to be tried together. Two that run in the same function could
-/// hide each other, so they are kept apart.
+/// The mutants that no selected test noticed, in groups to be tried together. One that steers its function could keep
+/// another from running, so they are kept apart, unless every test has been run on the other already.
 fn groups(mutants: &[Mutant], findings: &[Finding]) -> Vec<Vec<usize>> {
-    let is_reached = |index: usize| matches!(findings[index], Finding::Unnoticed { reached: true });
+    let hides = |a: usize, b: usize| {
+        matches!(mutants[a].operator, "result" | "condition" | "comparison" | "logical" | "negation")
+            && mutants[a].range.start <= mutants[b].range.start
+            && matches!(
+                (&findings[a], &findings[b]),
+                (Finding::Unnoticed(Reach::Some | Reach::All), Finding::Unnoticed(Reach::Some))
+            )
+    };
     let clash = |a: usize, b: usize| {
         let (first, second) = (&mutants[a], &mutants[b]);
         let overlap = first.range.start <= second.range.end && second.range.start <= first.range.end;
         first.file.path == second.file.path
-            && (overlap || (first.function == second.function && is_reached(a) && is_reached(b)))
+            && (overlap || (first.function == second.function && (hides(a, b) || hides(b, a))))
     };
     let mut groups: Vec<Vec<usize>> = Vec::new();
-    for index in (0..mutants.len()).filter(|index| matches!(findings[*index], Finding::Unnoticed { .. })) {
+    for index in (0..mutants.len()).filter(|index| matches!(findings[*index], Finding::Unnoticed(_))) {
         match groups.iter_mut().find(|group| !group.iter().any(|other| clash(index, *other))) {
             Some(group) => group.push(index),
             None => groups.push(vec![index]),

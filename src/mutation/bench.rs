@@ -104,6 +104,8 @@ impl<'a> Bench<'a> {
     pub(super) fn grow(&mut self, jobs: usize) -> io::Result<()> {
         let more = parallel::each(&mut vec![(); jobs.saturating_sub(self.workers.len())], |()| {
             let mut workspace = Workspace::new(self.snapshot, self.scratch)?;
+            // Bytecode in the copy spares each later run the compiling, and pytest the rewriting of its tests.
+            workspace.set_env("PYTHONDONTWRITEBYTECODE", "");
             cargo::prepare(self.oracle, &mut workspace, self.workers.first().map(|first| &first.workspace))?;
             Ok(Worker { workspace, kills_since_control: 0 })
         });

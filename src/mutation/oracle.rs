@@ -78,9 +78,14 @@ impl Oracle {
             .max();
         Limits {
             build: self.timeout.min(build * 5 + Duration::from_secs(60)),
-            test: self.timeout.min(test * 4 + Duration::from_secs(2)),
+            test: self.time_limit(test),
             memory: memory_limit(memory.unwrap_or(0)),
         }
+    }
+
+    /// For tests that take `sound` on unmutated code.
+    pub fn time_limit(&self, sound: Duration) -> Duration {
+        self.timeout.min(sound * 4 + Duration::from_secs(2))
     }
 
     pub fn attempt(&self, workspace: &Workspace, limits: Limits) -> io::Result<Attempt> {

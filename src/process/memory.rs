@@ -1,19 +1,32 @@
-//! How much memory a command's processes hold.
+//! What a command's processes get of the machine.
+
+use std::time::Duration;
 
 use rustix::process::Pid;
 
-/// Resident bytes of the group that `leader` leads and of its descendants, which a runner may put in other groups.
 pub fn resident(leader: Pid) -> u64 {
-    let all = processes();
-    let mut family = vec![i64::from(leader.as_raw_pid())];
-    let mut bytes = 0;
-    for [pid, parent, group, size] in all {
-        if family.contains(&parent) || group == family[0] {
-            family.push(pid);
-            bytes += size.unsigned_abs();
+    family(leader).iter().map(|(_, bytes)| bytes).sum()
+}
+
+/// The longest that one of the family's threads has had to wait for a core. None if the system does not say.
+pub fn starvation(leader: Pid) -> Option<Duration> {
+    let threads = family(leader).into_iter().filter_map(|(pid, _)| std::fs::read_dir(format!("/proc/{pid}/task")).ok());
+    let waited = |thread: std::fs::DirEntry| {
+        std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').nth(1)?.parse().ok()
+    };
+    threads.flatten().flatten().filter_map(waited).max().map(Duration::from_nanos)
+}
+
+/// Id and resident bytes of `leader`, its group, and its descendants, which a runner may put in other groups.
+fn family(leader: Pid) -> Vec<(i64, u64)> {
+    let leader = i64::from(leader.as_raw_pid());
+    let mut family: Vec<(i64, u64)> = Vec::new();
+    for [pid, parent, group, size] in processes() {
+        if pid == leader || group == leader || family.iter().any(|(other, _)| *other == parent) {
+            family.push((pid, size.unsigned_abs()));
         }
     }
-    bytes
+    family
 }
 
 /// Id, parent, group and resident bytes of each process, in order of id.

@@ -95,6 +95,8 @@ pub struct Output {
     pub elapsed: Duration,
     /// The most memory seen in use, if the request had a limit.
     pub peak_memory: u64,
+    /// If it was stopped: the longest that one of its threads had waited for a core, where that is known.
+    pub starvation: Option<Duration>,
     /// A process that the command started may still be alive, outside its process group.
     pub left_a_process: bool,
 }

@@ -95,6 +95,7 @@ impl Running {
         let mut peak_memory = 0;
         let mut measured = Instant::now();
         let mut pause = Duration::from_micros(20);
+        let mut starvation = None;
         let ending = loop {
             if self.pipes.iter().any(Option::is_some) {
                 self.read_for(TICK, tap)?;
@@ -116,6 +117,7 @@ impl Running {
                 Some(limit) if peak_memory > limit => Ending::OutOfMemory(limit),
                 _ => continue,
             };
+            starvation = memory::starvation(self.leader);
             self.stop();
             break reason;
         };
@@ -133,7 +135,7 @@ impl Running {
             self.drains.push(std::thread::spawn(|| io::copy(&mut File::from(pipe), &mut io::sink())));
         }
         let [stdout, stderr] = std::mem::take(&mut self.captures).map(Capture::into_text);
-        Ok(Output { ending, stdout, stderr, elapsed, peak_memory, left_a_process: true })
+        Ok(Output { ending, stdout, stderr, elapsed, peak_memory, starvation, left_a_process: true })
     }
 
     /// How the command ended, if it has. The process is not reaped, so its group's id cannot pass to a stranger.

@@ -1,11 +1,12 @@
 """A pytest plugin that runs tests on request, each time in a new fork.
 
-It serves twice: before any of the project is imported, for mutants in code that runs on import, and after
-collection, for all the others. Requests and replies are JSON, one a line.
+It serves twice: before any instrumented code has run, for mutants in code that runs on import, and after collection,
+for all the others. Requests and replies are JSON, one a line.
 """
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import gc
 import json
@@ -14,86 +15,168 @@ import resource
 import signal
 import socket
 import time
-from typing import Any
+from pathlib import Path
+from typing import NoReturn
 
 import _ratchet_runtime as runtime
 import pytest
-from _pytest.runner import runtestprotocol
 
-ADDRESS = os.environ.pop("RATCHET_SERVER", "")
+FOLDER = os.environ.pop("RATCHET_SERVER", "")
 SPARE_MEMORY = 2 << 30
+FIRST_STEPS = runtime.steps_left
 
 
-def _send(connection: socket.socket, message: dict[str, Any]) -> None:
-    connection.sendall(json.dumps(message).encode() + b"\n")
+class Job:
+    """One request, in the fork that runs it."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection, self.pid = connection, os.getpid()
+        self.request = json.loads(connection.makefile("rb").readline())
+        self.failure: str | None = None
+        self.on_import = {"name": "pytest", "seconds": 0, "steps": FIRST_STEPS - runtime.steps_left, "sites": [*runtime.reached]}
+        self.send({"started": self.pid})
+        os.environ["RATCHET_SWITCH"] = self.request["switch"]
+        runtime.site, runtime.arm, runtime.steps_left = map(int, self.request["switch"].split())
+        runtime.give_up = lambda: self.end("endless")
+        with contextlib.suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
+            limit = int(sizes.read().split()[0]) * resource.getpagesize() * 4 + SPARE_MEMORY
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+
+    def send(self, message: object) -> None:
+        self.connection.sendall(json.dumps(message).encode() + b"\n")
+
+    def end(self, message: object) -> NoReturn:
+        try:
+            self.send(message)
+        finally:
+            os._exit(0)
+
+    def fail(self, test: str | None, log: str) -> NoReturn:
+        self.end({"failed": {"test": test, "log": log[-8000:].encode(errors="replace").decode()}})
+
+    def run(self, session: pytest.Session, by_name: dict[str, pytest.Item]) -> NoReturn:
+        """The named tests, or all of them if none is named. A mutant may have changed a test's parameters."""
+        items = [by_name[name] for name in self.request["tests"] or by_name if name in by_name]
+        reach = Path(self.request["reach"]) if self.request["reach"] else None
+        if reach:
+            os.environ["RATCHET_REACH"] = runtime.reach_file = str(reach)
+            runtime.server = self.pid
+        for item, following in zip(items, [*items[1:], None]):
+            runtime.reached.clear()
+            started, steps_left = time.perf_counter(), runtime.steps_left
+            if not _passes_as_a_call(item):
+                session._setupstate.teardown_exact(item)
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            if self.failure is not None:
+                with contextlib.suppress(BaseException):
+                    session._setupstate.teardown_exact(None)
+                self.fail(item.nodeid, self.failure)
+            if reach:
+                cost = {"seconds": time.perf_counter() - started, "steps": steps_left - runtime.steps_left}
+                sites = [*runtime.reached, *_taken_from(reach)]
+                self.send({"reach": {"name": item.nodeid, "sites": sites, **cost}})
+        session._setupstate.teardown_exact(None)
+        if reach:
+            self.send({"reach": self.on_import})
+        self.end("passed")
 
 
-def _serve(greeting: dict[str, Any]) -> tuple[socket.socket, dict[str, Any]]:
-    """Returns only in a fork, with the request that it is for. The parent reports how each fork ended."""
-    connection = socket.socket(socket.AF_UNIX)
-    connection.connect(ADDRESS)
-    _send(connection, greeting)
+def _taken_from(file: Path) -> list[int]:
+    if not file.exists():
+        return []
+    numbers = [int(line) for line in file.read_text().split()]
+    file.unlink()
+    return numbers
+
+
+def _passes_as_a_call(item: pytest.Item) -> bool:
+    """Calls a test that needs nothing of pytest, at a tenth of the cost. Only pytest's own protocol can fail one."""
+    if type(item) is not pytest.Function or item.cls or any(mark.name != "parametrize" for mark in item.iter_markers()):
+        return False
+    arguments = item.callspec.params if hasattr(item, "callspec") else {}
+    is_direct = all(
+        found[-1].func.__name__ == "get_direct_param_fixture_func"
+        for found in item._fixtureinfo.name2fixturedefs.values()
+    )
+    if not is_direct or set(item.fixturenames) != set(arguments) or item.config.getini("filterwarnings"):
+        return False
+    try:
+        return item.obj(**arguments) is None
+    except BaseException:
+        return False
+
+
+def _serve(name: str) -> Job:
+    """Returns only in a fork."""
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(os.path.join(FOLDER, name))
+    listener.listen(1024)
+    on_child = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()
-    for line in connection.makefile("rb"):
-        request = json.loads(line)
-        child = os.fork()
-        if child == 0:
-            os.environ["RATCHET_SWITCH"] = request["switch"]
-            runtime.site, runtime.arm, runtime.steps_left = map(int, request["switch"].split())
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(request["seconds"])
-            with contextlib.suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
-                limit = int(sizes.read().split()[0]) * resource.getpagesize() * 4 + SPARE_MEMORY
-                resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
-            return connection, request
-        status = os.waitpid(child, 0)[1]
-        _send(connection, {"exit": os.WEXITSTATUS(status) if os.WIFEXITED(status) else -1})
-    os._exit(0)
+    while True:
+        connection, _ = listener.accept()
+        if os.fork() == 0:
+            listener.close()
+            signal.signal(signal.SIGCHLD, on_child)
+            return Job(connection)
+        connection.close()
 
 
-def _run(session: pytest.Session, connection: socket.socket, request: dict[str, Any]) -> int:
-    items = [session.items[index] for index in request["tests"]]
-    for position, (item, following) in enumerate(zip(items, [*items[1:], None])):
-        runtime.reached.clear()
-        started, steps_left = time.perf_counter(), runtime.steps_left
-        failures = [report for report in runtestprotocol(item, log=False, nextitem=following) if report.failed]
-        if failures:
-            _send(connection, {"culprit": position, "log": failures[0].longreprtext[-8000:]})
-            session._setupstate.teardown_exact(None)
-            return 1
-        if request["record"]:
-            cost = {"seconds": time.perf_counter() - started, "steps": steps_left - runtime.steps_left}
-            _send(connection, {"test": {"name": item.nodeid, "sites": list(runtime.reached), **cost}})
-    return 0
+_job: Job | None = None
 
 
-_whole_run: socket.socket | None = None
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: pytest.Config) -> None:
+    if FOLDER:
+        # Laying out a traceback costs more than most tests.
+        config.option.tbstyle = "no"
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_configure(config: pytest.Config) -> None:
-    # Laying out a traceback costs more than most tests.
-    config.option.tbstyle = "native"
-    config.option.maxfail = 1
+def pytest_collection() -> None:
+    global _job
+    if FOLDER and not _job:
+        if runtime.steps_left < FIRST_STEPS:
+            os.write(_wake_the_early_server, b"!")
+        elif os.fork() == 0:
+            _job = _serve("afresh")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    file = _job.request["file"] if _job else None
+    if file and not str(config.rootpath / file).startswith(str(collection_path)):
+        return True
+    return None
+
+
+def pytest_collectreport(report: pytest.CollectReport) -> None:
+    if _job and report.failed:
+        _job.fail(None, f"{report.nodeid} could not be collected\n{report.longreprtext}")
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
-    if _whole_run and report.failed:
-        _send(_whole_run, {"culprit": 0, "log": f"{report.nodeid}\n{report.longreprtext[-8000:]}"})
+    if _job and report.failed:
+        _job.failure = _job.failure or report.longreprtext
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> None:
-    if ADDRESS and not _whole_run:
-        steps = (1 << 62) - runtime.steps_left
-        on_import = {"name": "pytest", "seconds": 0, "steps": steps, "sites": list(runtime.reached)}
-        connection, request = _serve({"collected": len(session.items), "test": on_import})
-        status = 3
-        try:
-            status = _run(session, connection, request)
-        finally:
-            os._exit(status)
+    global _job
+    if not FOLDER or session.testsfailed:
+        return
+    by_name = {item.nodeid: item for item in session.items}
+    _job = _job or _serve("collected")
+    try:
+        _job.run(session, by_name)
+    finally:
+        os._exit(70)
 
 
-if ADDRESS and os.fork() != 0:
-    _whole_run, _ = _serve({})
+# A conftest file or a plugin may run the project's code before collection. Only then is this fork woken.
+if FOLDER:
+    _asleep, _wake_the_early_server = os.pipe()
+    if os.fork() == 0:
+        os.read(_asleep, 1)
+        _job = _serve("afresh")
+        atexit.register(_job.fail, None, "pytest could not start")

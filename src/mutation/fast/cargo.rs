@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use serde_json::Value;
 
-use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, allowance, note_reach, switch_variable};
+use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, note_reach, step_limit, switch_variable};
 use super::schemata::{self, Dialect, Rewritten, Site};
 use crate::mutation::oracle::{Attempt, memory_limit};
 use crate::process::{self, Bash, Output, Request, Shell, quote};
@@ -27,6 +27,7 @@ const BATCH: usize = 24;
 
 struct Cargo<'a> {
     memory: u64,
+    time_limit: Duration,
     workspace: &'a Workspace,
     tests: Vec<Test>,
     /// For each test, the script that starts its program, and its name there unless it is all of the program.
@@ -51,7 +52,9 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     if !test.succeeded() {
         return Ok(None);
     }
-    let mut cargo = Cargo { memory: memory_limit(test.peak_memory), workspace, tests: Vec::new(), places: Vec::new() };
+    let time_limit = setup.oracle.time_limit(test.elapsed);
+    let mut cargo =
+        Cargo { memory: memory_limit(test.peak_memory), time_limit, workspace, tests: Vec::new(), places: Vec::new() };
     let mut passed: Vec<_> =
         fs::read_dir(&units)?.flatten().map(|unit| unit.path()).filter(|unit| unit.join("passed").exists()).collect();
     passed.sort_by_cached_key(|unit| unit.join("name").metadata().and_then(|found| found.modified()).ok());
@@ -170,6 +173,10 @@ impl Engine for Cargo<'_> {
         &self.tests
     }
 
+    fn runs_in_order(&self) -> bool {
+        true
+    }
+
     fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
         let together = |a: &usize, b: &usize| matches!((&self.places[*a], &self.places[*b]), ((a, Some(_)), (b, Some(_))) if a == b);
         let (likeliest, others) = selection.split_at(1);
@@ -179,11 +186,9 @@ impl Engine for Cargo<'_> {
             let filter: String = names.iter().map(|name| format!(" {}", quote(name))).collect();
             let again = quote(&self.places[batch[0]].0.to_string_lossy());
             let script = if names.is_empty() { format!(". {again}") } else { format!(". {again} --exact{filter}") };
-            // Each test's time is that of its whole program.
-            let (timeout, _) = allowance([&self.tests[batch[0]]].into_iter(), 0);
-            let (_, steps) = allowance(batch.iter().map(|test| &self.tests[*test]), 5_000_000);
+            let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 5_000_000);
             let request =
-                self.workspace.request(&script, timeout).env("RATCHET_SWITCH", switch_variable(switch, steps));
+                self.workspace.request(&script, self.time_limit).env("RATCHET_SWITCH", switch_variable(switch, steps));
             let output =
                 process::run(&Request { memory_limit: Some(self.memory), ..request.env("RUST_TEST_THREADS", "1") })?;
             let culprit = names.iter().position(|name| output.stdout.contains(&format!("\n    {name}\n"))).unwrap_or(0);

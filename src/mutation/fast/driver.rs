@@ -5,8 +5,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use super::engine::{Answer, Engine, Open, Setup, Switch};
+use super::engine::{Answer, Engine, Open, Setup, Switch, Test};
+use super::pace::Turns;
 use super::{cargo, node, pytest};
 use crate::mutation::mutant::Mutant;
 use crate::mutation::oracle::{Attempt, Oracle, Trial};
@@ -20,11 +22,17 @@ use crate::{interrupt, parallel};
 pub enum Finding {
     Decided(Trial),
     /// No selected test failed. The user's own command has the last word.
-    Unnoticed {
-        reached: bool,
-    },
+    Unnoticed(Reach),
     /// Left to the whole test command.
     Open,
+}
+
+/// Which tests were run on a mutant.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reach {
+    None,
+    Some,
+    All,
 }
 
 impl Finding {
@@ -34,7 +42,7 @@ impl Finding {
 
     /// Whether it shows that the mutant's code is compiled.
     pub fn is_compiled(&self) -> bool {
-        matches!(self, Self::Decided(_) | Self::Unnoticed { reached: true })
+        matches!(self, Self::Decided(_) | Self::Unnoticed(Reach::Some | Reach::All))
     }
 }
 
@@ -103,12 +111,19 @@ impl Driver<'_> {
     fn try_all(&self, switches: &[(usize, Switch)], jobs: usize) -> io::Result<Option<Vec<Finding>>> {
         let mut workers: Vec<usize> = (0..jobs).collect();
         let (progress, stop) = (Progress::counting("Mutants", switches.len()), AtomicBool::new(false));
-        let tried = parallel::map(&mut workers, switches, |worker, (index, switch)| {
-            if stop.load(Ordering::Relaxed) || interrupt::requested() {
-                return Ok((Finding::Open, Vec::new()));
-            }
-            let tried = self.try_one(*worker, &self.mutants[*index], *switch)?;
-            if matches!(tried.0, Finding::Unnoticed { reached: true }) && (self.would_do)(&self.mutants[*index]) {
+        let turns = Turns::new(jobs);
+        let tried = parallel::map(&mut vec![(); turns.threads], switches, |(), (index, switch)| {
+            let mutant = &self.mutants[*index];
+            let tried = turns.take(|| {
+                let selection =
+                    (!stop.load(Ordering::Relaxed) && !interrupt::requested()).then(|| self.select(mutant, switch.0));
+                let usual = selection.iter().flatten().map(|test| self.engine.tests()[*test].seconds).sum::<f64>();
+                let work = move || {
+                    selection.map_or(Ok((Finding::Open, Vec::new())), |tests| self.try_one(mutant, *switch, tests))
+                };
+                (work, Duration::from_secs_f64(usual * 2.0 + 0.25))
+            })?;
+            if matches!(tried.0, Finding::Unnoticed(Reach::Some | Reach::All)) && (self.would_do)(mutant) {
                 stop.store(true, Ordering::Relaxed);
             }
             progress.step();
@@ -119,57 +134,90 @@ impl Driver<'_> {
             tried.into_iter().collect::<io::Result<Vec<_>>>()?.into_iter().unzip();
 
         let _progress = Progress::waiting("Controls");
-        let passes =
-            |worker: &mut usize, tests: &[usize]| matches!(self.engine.run(*worker, None, tests), Ok(Answer::Passed));
-        let mut killed_by: BTreeMap<&[usize], Vec<usize>> = BTreeMap::new();
+        let passes = |worker: &mut usize, switch: Option<Switch>, tests: &[usize]| {
+            matches!(self.engine.run(*worker, switch, tests), Ok(Answer::Passed))
+        };
+        let mut killed_by: BTreeMap<(bool, &[usize]), Vec<usize>> = BTreeMap::new();
         for (position, selection) in selections.iter().enumerate().filter(|(_, selection)| !selection.is_empty()) {
-            killed_by.entry(selection).or_default().push(position);
+            killed_by.entry((self.runs_on_load(switches[position].1.0), selection)).or_default().push(position);
         }
-        let distinct: Vec<&[usize]> = killed_by.keys().copied().collect();
-        let sound = parallel::map(&mut workers, &distinct, |worker, selection| passes(worker, selection));
-        let mut trusted = Vec::new();
-        for (selection, sound) in distinct.iter().zip(sound) {
+        let mut distinct: Vec<_> = killed_by.into_iter().rev().collect();
+        distinct.dedup_by(|((on_load, shorter), kills), ((same, longer), covered)| {
+            let is_covered = self.engine.runs_in_order() && on_load == same && longer.starts_with(shorter);
+            covered.extend(kills.iter().filter(|_| is_covered));
+            is_covered
+        });
+        let sound = parallel::map(&mut workers, &distinct, |worker, ((_, selection), kills)| {
+            passes(worker, Some((switches[kills[0]].1.0, 0)), selection)
+        });
+        let mut trusted: Vec<usize> = Vec::new();
+        for (((_, selection), kills), sound) in distinct.iter().zip(sound) {
             match sound {
                 true => trusted.extend(*selection),
                 // The test depends on others having run, or is flaky.
-                false => killed_by[selection].iter().for_each(|position| findings[*position] = Finding::Open),
+                false => kills.iter().for_each(|position| findings[*position] = Finding::Open),
             }
         }
         trusted.sort_unstable();
         trusted.dedup();
         let clash = jobs > 1
             && !trusted.is_empty()
-            && parallel::each(&mut workers, |worker| passes(worker, &trusted)).contains(&false);
+            && parallel::each(&mut workers, |worker| passes(worker, None, &trusted)).contains(&false);
         Ok((!clash).then_some(findings))
     }
 
-    /// The finding, and for a kill the tests that had been started by then.
-    fn try_one(&self, worker: usize, mutant: &Mutant, switch: Switch) -> io::Result<(Finding, Vec<usize>)> {
+    fn runs_on_load(&self, site: usize) -> bool {
+        self.engine.tests().iter().any(|test| test.is_everything && test.sites.contains(&site))
+    }
+
+    /// The tests that reach a mutant, the likeliest killer first.
+    fn select(&self, mutant: &Mutant, site: usize) -> Vec<usize> {
         let tests = self.engine.tests();
-        let keys = [mutant.id.clone(), format!("{} {}", mutant.file.path, mutant.function)];
-        let likeliest = keys.iter().find_map(|key| self.killers.lock().unwrap().get(key).cloned());
-        let mut selection: Vec<usize> =
-            (0..tests.len()).filter(|test| tests[*test].sites.contains(&switch.0)).collect();
+        let likeliest = keys_of(mutant).iter().find_map(|key| self.killers.lock().unwrap().get(key).cloned());
+        let on_load = self.runs_on_load(site);
+        // Where reach says nothing, the killer's other parameters are a good guess too.
+        let stem = |name: &str| name.find('[').filter(|_| on_load).unwrap_or(name.len());
+        let likeliest = likeliest.as_ref().map(|name| &name[..stem(name)]);
+        let is_likeliest = |test: &Test| Some(&test.name[..stem(&test.name)]) == likeliest;
+        let is_selected = |test: &Test| test.sites.contains(&site) || (on_load && is_likeliest(test));
+        let mut selection: Vec<usize> = (0..tests.len()).filter(|test| is_selected(&tests[*test])).collect();
         // Tests that cost about the same stay in their own order, which some depend on.
         selection.sort_by_key(|test| {
-            (Some(&tests[*test].name) != likeliest.as_ref(), (tests[*test].seconds * 100.0 + 1.0).log2() as u32)
+            let test = &tests[*test];
+            (test.is_everything, !is_likeliest(test), (test.seconds * 100.0 + 1.0).log2() as u32)
         });
+        selection
+    }
+
+    /// The finding, and for a kill the tests that had been started by then.
+    fn try_one(&self, mutant: &Mutant, switch: Switch, mut selection: Vec<usize>) -> io::Result<(Finding, Vec<usize>)> {
+        let (tests, on_load) = (self.engine.tests(), self.runs_on_load(switch.0));
         if selection.is_empty() {
-            return Ok((Finding::Unnoticed { reached: false }, Vec::new()));
+            return Ok((Finding::Unnoticed(Reach::None), Vec::new()));
         }
-        let (outcome, ran, log) = match self.engine.run(worker, Some(switch), &selection)? {
-            Answer::Passed => return Ok((Finding::Unnoticed { reached: true }, Vec::new())),
+        let (outcome, ran, log) = match self.engine.run(0, Some(switch), &selection)? {
+            Answer::Passed => {
+                return Ok((Finding::Unnoticed(if on_load { Reach::All } else { Reach::Some }), Vec::new()));
+            }
             Answer::Unclear => return Ok((Finding::Open, Vec::new())),
             Answer::Endless { ran } => {
                 (MutantOutcome::Timeout, ran, "It ran on far past what unmutated code needs.\n".to_owned())
             }
-            Answer::Failed { culprit, ran, log } => {
-                let name = &tests[selection[culprit]].name;
-                self.killers.lock().unwrap().extend(keys.map(|key| (key, name.clone())));
+            Answer::Failed { culprit, ran, name, log } => {
+                let name = name.as_ref().unwrap_or(&tests[selection[culprit]].name);
+                self.killers.lock().unwrap().extend(keys_of(mutant).map(|key| (key, name.clone())));
                 (MutantOutcome::Killed, ran, format!("{log}\nKilled by {name}\n"))
             }
         };
         selection.truncate(ran);
+        // One run of everything is the control for all such kills.
+        if selection.last().is_some_and(|test| tests[*test].is_everything) {
+            selection.drain(..ran - 1);
+        }
         Ok((Finding::Decided(Trial { outcome, log }), selection))
     }
+}
+
+fn keys_of(mutant: &Mutant) -> [String; 2] {
+    [mutant.id.clone(), format!("{} {}", mutant.file.path, mutant.function)]
 }

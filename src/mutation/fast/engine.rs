@@ -23,9 +23,12 @@ pub struct Test {
     pub steps: u64,
     /// The numbers of the sites that it reached.
     pub sites: BTreeSet<usize>,
+    /// It stands for all the tests, and its sites are those that run while the code loads.
+    #[serde(skip)]
+    pub is_everything: bool,
 }
 
-/// A site's number and one of its arms.
+/// A site's number and one of its arms. Arm 0 runs the original in the way that its mutants are run.
 pub type Switch = (usize, usize);
 
 pub enum Answer {
@@ -34,25 +37,33 @@ pub enum Answer {
     Failed {
         culprit: usize,
         ran: usize,
+        /// The test that failed, if the culprit stands for several.
+        name: Option<String>,
         log: String,
     },
-    /// It took far more steps than unmutated code.
+    /// It took far more steps, memory or time than unmutated code, and not for want of a core.
     Endless {
         ran: usize,
     },
-    /// It ran out of time, say, which only the whole test command may judge.
+    /// It ran out of time on a busy machine, say, which only the whole test command may judge.
     Unclear,
 }
 
 impl Answer {
+    /// For a run that was stopped after `limit`.
+    pub fn late(limit: Duration, starvation: Option<Duration>, ran: usize) -> Self {
+        if starvation.is_some_and(|waited| waited < limit / 2) { Self::Endless { ran } } else { Self::Unclear }
+    }
+
     /// For a process that ran tests up to `ran` of a selection.
     pub fn of(output: &Output, culprit: usize, ran: usize) -> Self {
         match output.ending {
             Ending::Exit(0) => Self::Passed,
             _ if output.stderr.contains(ENDLESS) => Self::Endless { ran },
             Ending::OutOfMemory(_) => Self::Endless { ran },
+            Ending::TimedOut(limit) => Self::late(limit, output.starvation, ran),
             ending if ending.is_no_answer() => Self::Unclear,
-            _ => Self::Failed { culprit, ran, log: output.log() },
+            _ => Self::Failed { culprit, ran, name: None, log: output.log() },
         }
     }
 }
@@ -60,7 +71,10 @@ impl Answer {
 pub trait Engine: Sync {
     fn tests(&self) -> &[Test];
 
-    /// Runs the selected tests in order until one fails. No two calls at once have the same `worker`.
+    /// Whether a selection that passes shows that every beginning of it passes too.
+    fn runs_in_order(&self) -> bool;
+
+    /// Runs the selected tests in order until one fails.
     fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer>;
 }
 
@@ -85,10 +99,9 @@ pub struct Opened<'a> {
 /// None if the project does not fit, which leaves every mutant to the whole test command.
 pub type Open = for<'a> fn(&'a Setup<'a>, &'a mut Workspace) -> io::Result<Option<Opened<'a>>>;
 
-/// The time and the steps that only a mutant gone wrong would need. `spare_steps` take a small part of a second.
-pub fn allowance<'a>(tests: impl Iterator<Item = &'a Test>, spare_steps: u64) -> (Duration, u64) {
-    let (seconds, steps) = tests.fold((0.0, 0), |(seconds, steps), test| (seconds + test.seconds, steps + test.steps));
-    (Duration::from_secs_f64(seconds * 5.0 + 3.0), steps * 20 + spare_steps)
+/// The steps that only a mutant gone wrong would need. `spare` steps take a small part of a second.
+pub fn step_limit<'a>(tests: impl Iterator<Item = &'a Test>, spare: u64) -> u64 {
+    tests.map(|test| test.steps).sum::<u64>() * 20 + spare
 }
 
 /// The value of `RATCHET_SWITCH`, which instrumented code reads.

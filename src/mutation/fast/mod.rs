@@ -4,8 +4,9 @@ mod cargo;
 mod driver;
 mod engine;
 mod node;
+mod pace;
 mod pytest;
 mod schemata;
 
-pub use driver::{Finding, accelerate, fits};
+pub use driver::{Finding, Reach, accelerate, fits};
 pub use engine::Setup;

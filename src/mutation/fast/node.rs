@@ -1,9 +1,10 @@
 //! JavaScript and TypeScript: one process a mutant, given only the test files that reach it.
 
 use std::path::Path;
+use std::time::Duration;
 use std::{fs, io};
 
-use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, allowance, note_reach, switch_variable};
+use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, note_reach, step_limit, switch_variable};
 use super::schemata::{self, Dialect};
 use crate::mutation::mutant::Mutant;
 use crate::mutation::oracle::memory_limit;
@@ -104,7 +105,7 @@ fn files_named(word: &str, root: &Path) -> Vec<String> {
 }
 
 impl Node<'_> {
-    fn request(&self, files: &[&str], timeout: std::time::Duration) -> Request {
+    fn request(&self, files: &[&str], timeout: Duration) -> Request {
         let stop_early: &[&str] = match self.call.runner {
             Runner::Mocha | Runner::Jest => &["--bail"],
             _ => &[],
@@ -128,12 +129,17 @@ impl Engine for Node<'_> {
         &self.tests
     }
 
+    fn runs_in_order(&self) -> bool {
+        false
+    }
+
     fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
         // Starting Node is the larger cost, so the files share a process, in their own order.
         let mut ordered = selection.to_vec();
         ordered.sort_unstable();
         let tests = || ordered.iter().map(|test| &self.tests[*test]);
-        let (timeout, steps) = allowance(tests(), 5_000_000);
+        let whole = Duration::from_secs_f64(self.tests.iter().map(|test| test.seconds).sum());
+        let (timeout, steps) = (self.setup.oracle.time_limit(whole), step_limit(tests(), 5_000_000));
         let files: Vec<&str> = tests().map(|test| &*test.name).collect();
         let output =
             process::run(&self.request(&files, timeout).env("RATCHET_SWITCH", switch_variable(switch, steps)))?;

@@ -1,20 +1,20 @@
 //! Python: pytest collects once, and each mutant runs in a fork.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::Path;
-use std::sync::Mutex;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, allowance, switch_variable};
+use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, step_limit, switch_variable};
 use super::schemata::{self, Dialect, Site};
+use crate::interrupt;
 use crate::mutation::languages::table::children;
-use crate::process::{Running, quote};
+use crate::process::{Running, quote, starvation};
 use crate::sandbox::Workspace;
-use crate::{interrupt, parallel};
 
 const PYTHON: Dialect = Dialect {
     expression: ["((@) if ?!", " else (@) if ?!", " else (@))"],
@@ -22,55 +22,53 @@ const PYTHON: Dialect = Dialect {
     nothing: "pass",
     separator: "\n",
 };
-const STEP_LIMIT_STATUS: i32 = 86;
 
 struct Pytest {
     /// The collected tests. Last comes the whole run, which reaches what runs on import.
     tests: Vec<Test>,
-    servers: Vec<Mutex<Server>>,
+    server: Server,
+    time_limit: Duration,
 }
 
 struct Server {
     process: Running,
-    before_import: BufReader<UnixStream>,
-    after_collection: BufReader<UnixStream>,
+    /// Holds its sockets.
+    folder: PathBuf,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Message {
-    collected: Option<usize>,
-    test: Option<Test>,
-    culprit: Option<usize>,
-    log: String,
-    exit: Option<i32>,
+/// What a fork says.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Message {
+    Started(i32),
+    Reach(Test),
+    Passed,
+    Failed { test: Option<String>, log: String },
+    Endless,
 }
 
 pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Result<Option<Opened<'a>>> {
     let sites = schemata::sites(setup.mutants, |mutant| mutant.file.path.ends_with(".py"));
-    let modules = setup.scratch.folder()?;
-    std::fs::write(modules.join("_ratchet_runtime.py"), include_str!("_ratchet_runtime.py"))?;
-    std::fs::write(modules.join("_ratchet_server.py"), include_str!("_ratchet_server.py"))?;
+    let folder = setup.scratch.folder()?;
+    std::fs::write(folder.join("_ratchet_runtime.py"), include_str!("_ratchet_runtime.py"))?;
+    std::fs::write(folder.join("_ratchet_server.py"), include_str!("_ratchet_server.py"))?;
     for sites in schemata::by_file(&sites) {
-        workspace.write(&sites[0].file.path, Some(&instrument(sites, setup, &modules)))?;
+        workspace.write(&sites[0].file.path, Some(&instrument(sites, setup, &folder)))?;
     }
-    let opening = Instant::now();
-    let started = parallel::each(&mut vec![(); setup.jobs], |()| Server::start(setup, workspace, &modules).ok());
-    let Some(mut started) = started.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
-    let (server, greeting) = &mut started[0];
-    let all: Vec<usize> = (0..greeting.collected.unwrap_or(0)).collect();
-    let request = json!({"switch": switch_variable(None, 1 << 61), "seconds": setup.oracle.timeout.as_secs(), "tests": all, "record": true});
-    let Ok(replies) = server.ask(false, &request) else { return Ok(None) };
-    let mut tests: Vec<Test> = replies.into_iter().filter_map(|reply| reply.test).collect();
-    let Some(on_import) = greeting.test.take().filter(|_| !all.is_empty() && tests.len() == all.len()) else {
+    let started = Instant::now();
+    let request =
+        json!({"switch": switch_variable(None, 1 << 61), "tests": [], "file": null, "reach": folder.join("reach")});
+    let server = Server::start(setup, workspace, folder)?;
+    let mut tests = Vec::new();
+    let answer = server.ask(false, &request, setup.oracle.timeout, &mut tests);
+    // What ran on import is told last.
+    let (Ok(Answer::Passed), Some(on_import)) = (answer, tests.pop().filter(|_| !tests.is_empty())) else {
         return Ok(None);
     };
-    let steps = on_import.steps + tests.iter().map(|test| test.steps).sum::<u64>();
-    // Code that ran on import may have left its mark anywhere, so only a whole run can judge it.
-    tests.iter_mut().for_each(|test| test.sites.retain(|site| !on_import.sites.contains(site)));
-    tests.push(Test { seconds: opening.elapsed().as_secs_f64(), steps, ..on_import });
-    let servers = started.into_iter().map(|(server, _)| Mutex::new(server)).collect();
-    Ok(Some(Opened { engine: Box::new(Pytest { tests, servers }), sites, unviable: Vec::new(), whole: None }))
+    let (whole, steps) = (started.elapsed(), on_import.steps + tests.iter().map(|test| test.steps).sum::<u64>());
+    tests.push(Test { seconds: whole.as_secs_f64(), steps, is_everything: true, ..on_import });
+    let engine = Box::new(Pytest { tests, server, time_limit: setup.oracle.time_limit(whole) });
+    Ok(Some(Opened { engine, sites, unviable: Vec::new(), whole: None }))
 }
 
 fn instrument(sites: &[Site], setup: &Setup, modules: &Path) -> Vec<u8> {
@@ -91,59 +89,59 @@ fn instrument(sites: &[Site], setup: &Setup, modules: &Path) -> Vec<u8> {
 }
 
 impl Server {
-    /// The server, and what it said once it had collected the tests.
-    fn start(setup: &Setup, workspace: &Workspace, modules: &Path) -> io::Result<(Self, Message)> {
-        let folder = setup.scratch.folder()?;
-        let listener = UnixListener::bind(folder.join("s"))?;
-        listener.set_nonblocking(true)?;
+    fn start(setup: &Setup, workspace: &Workspace, folder: PathBuf) -> io::Result<Self> {
         // After the user's own assignments, which may replace PYTHONPATH.
         let mut call = setup.call.clone();
         let assignments = call.head.iter().take_while(|word| word.contains('=')).count();
-        call.head.insert(assignments, format!("PYTHONPATH=\"$PYTHONPATH\":{}", quote(&modules.to_string_lossy())));
+        call.head.insert(assignments, format!("PYTHONPATH=\"$PYTHONPATH\":{}", quote(&folder.to_string_lossy())));
         let script = format!("exec >/dev/null 2>&1; {}", call.script(&["-p", "_ratchet_server"], &[]));
-        let request = workspace.request(&script, setup.oracle.timeout).env("RATCHET_SERVER", folder.join("s"));
-        let process = Running::start(&request.env("PYTEST_DEBUG_TEMPROOT", &folder))?;
+        let request = workspace.request(&script, setup.oracle.timeout).env("RATCHET_SERVER", &folder);
+        Ok(Self { process: Running::start(&request.env("PYTEST_DEBUG_TEMPROOT", &folder))?, folder })
+    }
+
+    /// Has a fork run a request. Positions in the answer are 0, for the caller to fill in.
+    fn ask(
+        &self,
+        afresh: bool,
+        request: &serde_json::Value,
+        limit: Duration,
+        reach: &mut Vec<Test>,
+    ) -> io::Result<Answer> {
         let started = Instant::now();
-        let greeted = || loop {
-            if let Ok((stream, _)) = listener.accept() {
-                stream.set_nonblocking(false)?;
-                stream.set_read_timeout(Some(Duration::from_millis(100)))?;
-                let mut connection = BufReader::new(stream);
-                return receive(&mut connection).map(|greeting| (connection, greeting));
-            }
-            if process.ending()?.is_some() || started.elapsed() > setup.oracle.timeout || interrupt::requested() {
-                return Err(io::ErrorKind::TimedOut.into());
-            }
-            std::thread::sleep(Duration::from_millis(2));
+        let is_waiting = || {
+            Ok::<_, io::Error>(started.elapsed() < limit && self.process.ending()?.is_none() && !interrupt::requested())
         };
-        let mut both = [greeted()?, greeted()?];
-        both.sort_by_key(|(_, greeting)| greeting.collected);
-        let [(before_import, _), (after_collection, greeting)] = both;
-        Ok((Self { process, before_import, after_collection }, greeting))
-    }
-
-    /// The replies to one request. The last says how the fork ended.
-    fn ask(&mut self, whole_run: bool, request: &serde_json::Value) -> io::Result<Vec<Message>> {
-        if self.process.ending()?.is_some() {
-            return Err(io::ErrorKind::BrokenPipe.into());
+        let mut stream = loop {
+            match UnixStream::connect(self.folder.join(if afresh { "afresh" } else { "collected" })) {
+                Err(error) if error.kind() != io::ErrorKind::InvalidInput && is_waiting()? => {
+                    std::thread::sleep(Duration::from_millis(5));
+                }
+                connected => break connected?,
+            }
+        };
+        stream.write_all(format!("{request}\n").as_bytes())?;
+        stream.set_read_timeout(Some(Duration::from_millis(50)))?;
+        let (mut stream, mut line, mut fork) = (BufReader::new(stream), Vec::new(), None);
+        while is_waiting()? {
+            match stream.read_until(b'\n', &mut line) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => continue,
+                read => read?,
+            };
+            match serde_json::from_slice(&std::mem::take(&mut line))? {
+                Message::Started(pid) => fork = Pid::from_raw(pid),
+                Message::Reach(test) => reach.push(test),
+                Message::Passed => return Ok(Answer::Passed),
+                Message::Endless => return Ok(Answer::Endless { ran: 0 }),
+                Message::Failed { test, log } => {
+                    let log = format!("exit code: 1\n\n--- stdout ---\n{log}\n");
+                    return Ok(Answer::Failed { culprit: 0, ran: 0, name: test, log });
+                }
+            }
         }
-        let connection = if whole_run { &mut self.before_import } else { &mut self.after_collection };
-        connection.get_mut().write_all(format!("{request}\n").as_bytes())?;
-        let mut replies: Vec<Message> = Vec::new();
-        while replies.last().is_none_or(|reply| reply.exit.is_none()) {
-            replies.push(receive(connection).inspect_err(|_| self.process.stop())?);
-        }
-        Ok(replies)
-    }
-}
-
-fn receive(connection: &mut BufReader<UnixStream>) -> io::Result<Message> {
-    let mut line = Vec::new();
-    loop {
-        match connection.read_until(b'\n', &mut line) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock && !interrupt::requested() => {}
-            read => return read.and_then(|_| Ok(serde_json::from_slice(&line)?)),
-        }
+        let Some(fork) = fork.filter(|_| started.elapsed() >= limit) else { return Ok(Answer::Unclear) };
+        let answer = Answer::late(limit, starvation(fork), 0);
+        kill_process(fork, Signal::KILL)?;
+        Ok(answer)
     }
 }
 
@@ -152,25 +150,42 @@ impl Engine for Pytest {
         &self.tests
     }
 
-    fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
-        let whole_run = selection.contains(&(self.tests.len() - 1));
-        let (timeout, steps) = allowance(selection.iter().map(|test| &self.tests[*test]), 1_000_000);
-        let request = json!({"switch": switch_variable(switch, steps), "seconds": timeout.as_secs(), "tests": selection, "record": false});
-        let Ok(replies) = self.servers[worker].lock().unwrap().ask(whole_run, &request) else {
-            return Ok(Answer::Unclear);
+    fn runs_in_order(&self) -> bool {
+        true
+    }
+
+    fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
+        let everything = self.tests.last().expect("it was added last");
+        let chosen = || selection.iter().map(|test| &self.tests[*test]);
+        let names: Vec<&str> = chosen().filter(|test| !test.is_everything).map(|test| &*test.name).collect();
+        let all = names.len() < selection.len();
+        // Code that ran on import may have left its mark anywhere, so it has to be imported anew.
+        let afresh = all || switch.is_some_and(|(site, _)| everything.sites.contains(&site));
+        let switch = switch_variable(switch, step_limit(chosen().chain(afresh.then_some(everything)), 200_000));
+        // No names stand for all the tests.
+        let ask = |names: &[&str], file: Option<&str>| {
+            let request = json!({"switch": switch, "tests": names, "file": file, "reach": null});
+            match self.server.ask(afresh, &request, self.time_limit, &mut Vec::new()).unwrap_or(Answer::Unclear) {
+                Answer::Endless { .. } => {
+                    Answer::Endless { ran: if names.is_empty() { selection.len() } else { names.len() } }
+                }
+                Answer::Failed { name, log, .. } => {
+                    let culprit =
+                        names.iter().position(|other| Some(*other) == name.as_deref()).unwrap_or(selection.len() - 1);
+                    Answer::Failed { culprit, ran: culprit + 1, name, log }
+                }
+                answer => answer,
+            }
         };
-        let failure = replies.iter().find_map(|reply| Some((reply.culprit?, &reply.log)));
-        let failed = |culprit: usize, log: &str| Answer::Failed {
-            culprit,
-            ran: culprit + 1,
-            log: format!("exit code: 1\n\n--- stdout ---\n{log}\n"),
-        };
-        Ok(match (failure, replies.last().and_then(|reply| reply.exit)) {
-            (Some((culprit, log)), _) => failed(culprit, log),
-            (None, Some(0)) => Answer::Passed,
-            (None, Some(STEP_LIMIT_STATUS)) => Answer::Endless { ran: selection.len() },
-            (None, Some(1..=4)) if whole_run => failed(0, "pytest could not import or collect the tests"),
-            (None, _) => Answer::Unclear,
-        })
+        // Collecting the likeliest file is cheaper than collecting them all.
+        if let Some((file, _)) = names.first().filter(|_| afresh).and_then(|name| name.split_once("::")) {
+            let in_file = names.iter().take_while(|name| name.starts_with(&format!("{file}::"))).count();
+            match ask(&names[..in_file], Some(file)) {
+                Answer::Failed { name: None, .. } => {}
+                Answer::Passed if all || in_file < names.len() => {}
+                answer => return Ok(answer),
+            }
+        }
+        Ok(ask(if all { &[] } else { &names }, None))
     }
 }

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::text;
@@ -36,7 +37,9 @@ pub struct Request {
 impl Request {
     /// `script` for `bash -c` in `dir`, with `root` as `RATCHET_PROJECT_ROOT`.
     pub fn new(script: &str, dir: &Path, root: &Path, timeout: Duration) -> Self {
-        let env = vec![("RATCHET_PROJECT_ROOT".into(), root.into())];
+        static EXE: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::current_exe().ok());
+        let mut env = vec![("RATCHET_PROJECT_ROOT".into(), root.into())];
+        env.extend(EXE.iter().map(|exe| ("RATCHET_EXE".into(), exe.into())));
         Self { script: script.to_owned(), dir: dir.to_owned(), timeout, env, stdin: None, memory_limit: None }
     }
 

@@ -14,6 +14,13 @@ def give_up() -> None:
     _exit(86)
 
 
+def step() -> None:
+    global steps_left
+    steps_left -= 1
+    if steps_left < 0:
+        give_up()
+
+
 def at(number: int) -> int:
     global steps_left
     steps_left -= 1

@@ -57,12 +57,14 @@ class Job:
     def run(self, session: pytest.Session, by_name: dict[str, pytest.Item]) -> NoReturn:
         """The named tests, or all of them if none is named. A mutant may have changed a test's parameters."""
         items = [by_name[name] for name in self.request["tests"] or by_name if name in by_name]
+        limits = dict(zip(self.request["tests"], self.request["steps"]))
         reach = Path(self.request["reach"]) if self.request["reach"] else None
         if reach:
             os.environ["RATCHET_REACH"] = runtime.reach_file = str(reach)
             runtime.server = self.pid
         for item, following in zip(items, [*items[1:], None]):
             runtime.reached.clear()
+            runtime.steps_left = limits.get(item.nodeid, runtime.steps_left)
             started, steps_left = time.perf_counter(), runtime.steps_left
             if not _passes_as_a_call(item):
                 session._setupstate.teardown_exact(item)

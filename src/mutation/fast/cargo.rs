@@ -1,8 +1,9 @@
 //! Rust: one build, then Cargo's test programs and doctests run directly.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
@@ -19,11 +20,12 @@ const RUST: Dialect = Dialect {
     statement: ["if ?! { @ }", " else if ?! { @ }", " else { @ }"],
     nothing: "",
     separator: " ",
+    step: " ?!step();",
 };
 /// The compiler reports borrow errors only once type errors are gone, and a crate at a time.
 const BUILDS: usize = 8;
-/// The harness cannot stop at a failure, so it is given few tests at a time.
-const BATCH: usize = 24;
+/// The harness cannot stop at a failure, so it is given only as many tests as take this many seconds.
+const BATCH_SECONDS: f64 = 0.01;
 
 struct Cargo<'a> {
     memory: u64,
@@ -32,6 +34,8 @@ struct Cargo<'a> {
     tests: Vec<Test>,
     /// For each test, the script that starts its program, and its name there unless it is all of the program.
     places: Vec<(PathBuf, Option<String>)>,
+    /// The batches that have passed as controls.
+    sound: Mutex<HashSet<Vec<usize>>>,
 }
 
 pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Result<Option<Opened<'a>>> {
@@ -53,8 +57,14 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
         return Ok(None);
     }
     let time_limit = setup.oracle.time_limit(test.elapsed);
-    let mut cargo =
-        Cargo { memory: memory_limit(test.peak_memory), time_limit, workspace, tests: Vec::new(), places: Vec::new() };
+    let mut cargo = Cargo {
+        memory: memory_limit(test.peak_memory),
+        time_limit,
+        workspace,
+        tests: Vec::new(),
+        places: Vec::new(),
+        sound: Mutex::default(),
+    };
     let mut passed: Vec<_> =
         fs::read_dir(&units)?.flatten().map(|unit| unit.path()).filter(|unit| unit.join("passed").exists()).collect();
     passed.sort_by_cached_key(|unit| unit.join("name").metadata().and_then(|found| found.modified()).ok());
@@ -107,10 +117,10 @@ fn build(
 
 fn instrument(sites: &[Site], setup: &Setup) -> Rewritten {
     let tree = sites[0].file.parse().expect("it was parsed to be seeded");
-    schemata::rewrite(sites, setup.mutants, &RUST, &|site| {
-        let node = tree.root_node().descendant_for_byte_range(site.range.start, site.range.end);
+    schemata::rewrite(sites, setup.mutants, &RUST, &|offset| {
+        let node = tree.root_node().descendant_for_byte_range(offset, offset);
         let depth = std::iter::successors(node, |node| node.parent()).filter(|node| node.kind() == "mod_item").count();
-        format!("self::{}_ratchet::at({})", "super::".repeat(depth), site.number)
+        format!("self::{}_ratchet::", "super::".repeat(depth))
     })
 }
 
@@ -147,6 +157,19 @@ fn blame(
 }
 
 impl Cargo<'_> {
+    /// Neighbours in one program go together, while they are quick.
+    fn batches<'a>(&self, selection: &'a [usize]) -> Vec<&'a [usize]> {
+        let mut seconds = selection.first().map_or(0.0, |first| self.tests[*first].seconds);
+        let together = |a: &usize, b: &usize| {
+            seconds += self.tests[*b].seconds;
+            let is_one_program = matches!((&self.places[*a], &self.places[*b]), ((a, Some(_)), (b, Some(_))) if a == b);
+            let fits = is_one_program && seconds < BATCH_SECONDS;
+            seconds = if fits { seconds } else { self.tests[*b].seconds };
+            fits
+        };
+        selection.chunk_by(together).collect()
+    }
+
     fn add_tests(&mut self, unit: &Path) -> io::Result<()> {
         let written = |file: &str| unit.join(file).metadata()?.modified();
         let seconds = written("passed")?.duration_since(written("name")?).unwrap_or_default().as_secs_f64();
@@ -160,7 +183,7 @@ impl Cargo<'_> {
         let steps = threads.values().map(|test| test.steps).sum();
         for (thread, test) in threads {
             let name = (thread != "main").then(|| thread.to_owned());
-            let steps = if name.is_some() { test.steps } else { steps };
+            let (steps, seconds) = if name.is_some() { (test.steps, test.seconds) } else { (steps, seconds) };
             self.tests.push(Test { name: format!("{program} {thread}"), seconds, steps, ..test });
             self.places.push((unit.join("again"), name));
         }
@@ -174,19 +197,23 @@ impl Engine for Cargo<'_> {
     }
 
     fn runs_in_order(&self) -> bool {
-        true
+        false
     }
 
     fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
-        let together = |a: &usize, b: &usize| matches!((&self.places[*a], &self.places[*b]), ((a, Some(_)), (b, Some(_))) if a == b);
-        let (likeliest, others) = selection.split_at(1);
+        let mut batches = self.batches(selection);
+        // Each batch is a process of its own, so the control for a kill is the batch that failed.
+        let is_control = switch.is_some_and(|(_, arm)| arm == 0);
+        if is_control {
+            batches = Vec::from_iter(batches.pop().filter(|last| !self.sound.lock().unwrap().contains(*last)));
+        }
         let mut ran = 0;
-        for batch in [likeliest].into_iter().chain(others.chunk_by(together).flat_map(|same| same.chunks(BATCH))) {
+        for batch in batches {
             let names: Vec<&str> = batch.iter().filter_map(|test| self.places[*test].1.as_deref()).collect();
             let filter: String = names.iter().map(|name| format!(" {}", quote(name))).collect();
             let again = quote(&self.places[batch[0]].0.to_string_lossy());
             let script = if names.is_empty() { format!(". {again}") } else { format!(". {again} --exact{filter}") };
-            let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 5_000_000);
+            let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 2_000_000);
             let request =
                 self.workspace.request(&script, self.time_limit).env("RATCHET_SWITCH", switch_variable(switch, steps));
             let output =
@@ -196,6 +223,7 @@ impl Engine for Cargo<'_> {
                 Answer::Passed => ran += batch.len(),
                 answer => return Ok(answer),
             }
+            self.sound.lock().unwrap().extend(is_control.then(|| batch.to_vec()));
         }
         Ok(Answer::Passed)
     }

@@ -23,6 +23,9 @@ pub struct Test {
     pub steps: u64,
     /// The numbers of the sites that it reached.
     pub sites: BTreeSet<usize>,
+    /// The most bytes that it was seen to use, if it ran in a process of its own.
+    #[serde(skip)]
+    pub memory: u64,
     /// It stands for all the tests, and its sites are those that run while the code loads.
     #[serde(skip)]
     pub is_everything: bool,
@@ -110,10 +113,11 @@ pub fn switch_variable(switch: Option<Switch>, step_limit: u64) -> String {
     format!("{site} {arm} {step_limit}")
 }
 
-/// Adds a line of a reach file, `site NUMBER` or `steps COUNT`, to a test.
+/// Adds a line of a reach file, `site NUMBER`, `micros TIME` or `steps COUNT`, to a test.
 pub fn note_reach(test: &mut Test, line: &str) {
     match line.split_once(' ').and_then(|(what, number)| Some((what, number.parse::<u64>().ok()?))) {
         Some(("site", number)) => _ = test.sites.insert(number as usize),
+        Some(("micros", time)) => test.seconds = test.seconds.max(time as f64 / 1e6),
         // Only powers of two are written.
         Some((_, count)) => test.steps = test.steps.max(count * 2),
         None => {}

@@ -7,6 +7,7 @@ mod node;
 mod pace;
 mod pytest;
 mod schemata;
+mod server;
 
 pub use driver::{Finding, Reach, accelerate, fits};
 pub use engine::Setup;

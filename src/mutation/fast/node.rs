@@ -1,14 +1,19 @@
-//! JavaScript and TypeScript: one process a mutant, given only the test files that reach it.
+//! JavaScript and TypeScript: only the test files that reach a mutant, in a process that is kept if it can be.
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 use std::{fs, io};
+
+use serde_json::json;
 
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, note_reach, step_limit, switch_variable};
 use super::schemata::{self, Dialect};
+use super::server::Server;
 use crate::mutation::mutant::Mutant;
 use crate::mutation::oracle::memory_limit;
-use crate::process::{self, Output, Request, quote};
+use crate::process::{self, Request, quote};
 use crate::runners::call::{PlainCall, Runner};
 use crate::sandbox::Workspace;
 use crate::{parallel, source};
@@ -19,6 +24,7 @@ const JAVASCRIPT: Dialect = Dialect {
     statement: ["if(?!){@}", "else if(?!){@}", "else{@}"],
     nothing: "",
     separator: " ",
+    step: " ?!at(-1);",
 };
 /// Declarations are hoisted, so they can follow the code.
 const RUNTIME: &str = "
@@ -35,36 +41,47 @@ struct Node<'a> {
     options: String,
     memory: u64,
     tests: Vec<Test>,
+    /// Processes that can run the tests again and are free. None if each run needs a new one.
+    idle: Option<Mutex<Vec<Server>>>,
 }
 
 pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Result<Option<Opened<'a>>> {
     let sites = schemata::sites(setup.mutants, |mutant: &Mutant| source::has_extension(&mutant.file.path, &EXTENSIONS));
     for sites in schemata::by_file(&sites) {
-        let text =
-            schemata::rewrite(sites, setup.mutants, &JAVASCRIPT, &|site| format!("_ratchet_at({})", site.number)).text;
+        let text = schemata::rewrite(sites, setup.mutants, &JAVASCRIPT, &|_| "_ratchet_".to_owned()).text;
         workspace.write(&sites[0].file.path, Some(&[&text, RUNTIME.as_bytes()].concat()))?;
     }
     let folder = setup.scratch.folder()?;
     fs::write(folder.join("preload.cjs"), include_str!("preload.cjs"))?;
+    fs::write(folder.join("rerun.cjs"), include_str!("rerun.cjs"))?;
     let options = format!(
         "--require {} {}",
-        serde_json::json!(folder.join("preload.cjs")),
+        json!(folder.join("preload.cjs")),
         std::env::var("NODE_OPTIONS").unwrap_or_default()
     );
     let (call, files) = split_off_files(setup.call, workspace.root());
-    let mut node = Node { setup, workspace, call, options, memory: u64::MAX, tests: Vec::new() };
-    let files: Vec<(usize, String)> = files.into_iter().enumerate().collect();
-    let tests = parallel::map(&mut vec![(); setup.jobs], &files, |(), (number, name)| {
-        let reach = folder.join(number.to_string());
-        let output = process::run(&node.request(&[name], setup.oracle.timeout).env("RATCHET_REACH", &reach))
-            .ok()
-            .filter(Output::succeeded)?;
-        let mut test = Test { name: name.clone(), seconds: output.elapsed.as_secs_f64(), ..Test::default() };
-        fs::read_to_string(reach).unwrap_or_default().lines().for_each(|line| note_reach(&mut test, line));
-        Some((test, output.peak_memory))
-    });
-    let Some((tests, peaks)) = tests.into_iter().collect::<Option<(_, Vec<_>)>>() else { return Ok(None) };
-    (node.tests, node.memory) = (tests, memory_limit(peaks.iter().sum()));
+    let idle = matches!(call.runner, Runner::Mocha | Runner::Tape).then(Mutex::default);
+    let mut node = Node { setup, workspace, call, options, memory: u64::MAX, tests: Vec::new(), idle };
+    let files: Vec<&str> = files.iter().map(String::as_str).collect();
+    let record = |node: &Node, jobs| -> Option<Vec<Test>> {
+        parallel::map(&mut vec![(); jobs], &files, |(), file| node.record(&[file])).into_iter().collect()
+    };
+    let mut tests = None;
+    if node.idle.is_some() {
+        // A process's first run is as good as any. Modules that are not loaded anew show in what the later ones reach.
+        let first = node.record(&files);
+        tests = first.and_then(|first| {
+            let reached = |tests: &[Test]| tests.iter().flat_map(|test| test.sites.clone()).collect::<BTreeSet<_>>();
+            record(&node, 1).filter(|tests| reached(tests) == first.sites)
+        });
+    }
+    if tests.is_none() {
+        node.idle = None;
+        tests = record(&node, setup.jobs);
+    }
+    let Some(tests) = tests else { return Ok(None) };
+    node.memory = memory_limit(tests.iter().map(|test| test.memory).sum());
+    node.tests = tests;
     Ok(Some(Opened { engine: Box::new(node), sites, unviable: Vec::new(), whole: None }))
 }
 
@@ -106,21 +123,45 @@ fn files_named(word: &str, root: &Path) -> Vec<String> {
 
 impl Node<'_> {
     fn request(&self, files: &[&str], timeout: Duration) -> Request {
-        let stop_early: &[&str] = match self.call.runner {
-            Runner::Mocha | Runner::Jest => &["--bail"],
-            _ => &[],
+        let stop_early = if matches!(self.call.runner, Runner::Mocha | Runner::Jest) { "--bail" } else { "" };
+        let files: String = files.iter().map(|file| format!(" {}", quote(file))).collect();
+        let request = self.workspace.request(&format!("{}{files} {stop_early}", self.call.script(&[], &[])), timeout);
+        request.env("NODE_OPTIONS", &self.options).env("NODE_COMPILE_CACHE", self.setup.scratch.path().join("node"))
+    }
+
+    /// Runs test files with one more variable set. The number is the most memory that they were seen to use.
+    fn test(&self, files: &[&str], (name, value): (&str, &str), limit: Duration) -> io::Result<(Answer, u64)> {
+        let files: Vec<&str> = files.iter().copied().filter(|file| !file.is_empty()).collect();
+        if let Some(idle) = &self.idle {
+            let free = idle.lock().unwrap().pop();
+            let start = || Server::start(self.request(&[], limit), self.setup.scratch.folder()?);
+            let server = free.map_or_else(start, Ok)?;
+            let answer =
+                server.ask("node", &json!({"files": files, "environment": {name: value}}), limit, &mut Vec::new());
+            match answer {
+                Answer::Passed | Answer::Failed { .. } => idle.lock().unwrap().push(server),
+                Answer::Endless { .. } | Answer::Unclear => {}
+            }
+            if !matches!(answer, Answer::Unclear) {
+                return Ok((answer, 0));
+            }
+        }
+        let request = Request { memory_limit: Some(self.memory), ..self.request(&files, limit).env(name, value) };
+        process::run(&request).map(|output| (Answer::of(&output, 0, 0), output.peak_memory))
+    }
+
+    /// None unless the files pass.
+    fn record(&self, files: &[&str]) -> Option<Test> {
+        let (reach, started) = (self.setup.scratch.folder().ok()?.join("reach"), Instant::now());
+        let (Answer::Passed, memory) =
+            self.test(files, ("RATCHET_REACH", reach.to_str()?), self.setup.oracle.timeout).ok()?
+        else {
+            return None;
         };
-        let files: String =
-            files.iter().filter(|file| !file.is_empty()).map(|file| format!(" {}", quote(file))).collect();
-        let request = self
-            .workspace
-            .request(&format!("{} {files} {}", self.call.script(&[], &[]), stop_early.join(" ")), timeout);
-        let request = request
-            .env("NODE_OPTIONS", &self.options)
-            .env("NODE_COMPILE_CACHE", self.setup.scratch.path().join("node"));
-        let request =
-            if self.call.runner == Runner::Tape { request.env("RATCHET_STOP_AT_NOT_OK", "1") } else { request };
-        Request { memory_limit: Some(self.memory), ..request }
+        let mut test =
+            Test { name: files.concat(), seconds: started.elapsed().as_secs_f64(), memory, ..Test::default() };
+        fs::read_to_string(reach).unwrap_or_default().lines().for_each(|line| note_reach(&mut test, line));
+        Some(test)
     }
 }
 
@@ -134,15 +175,24 @@ impl Engine for Node<'_> {
     }
 
     fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
-        // Starting Node is the larger cost, so the files share a process, in their own order.
-        let mut ordered = selection.to_vec();
-        ordered.sort_unstable();
-        let tests = || ordered.iter().map(|test| &self.tests[*test]);
         let whole = Duration::from_secs_f64(self.tests.iter().map(|test| test.seconds).sum());
-        let (timeout, steps) = (self.setup.oracle.time_limit(whole), step_limit(tests(), 5_000_000));
-        let files: Vec<&str> = tests().map(|test| &*test.name).collect();
-        let output =
-            process::run(&self.request(&files, timeout).env("RATCHET_SWITCH", switch_variable(switch, steps)))?;
-        Ok(Answer::of(&output, 0, selection.len()))
+        // A kept process can afford to try the likeliest file alone. Starting a new one costs more than most files.
+        let alone = usize::from(self.idle.is_some());
+        let mut ran = 0;
+        for batch in [&selection[..alone], &selection[alone..]].into_iter().filter(|batch| !batch.is_empty()) {
+            let tests = || batch.iter().map(|test| &self.tests[*test]);
+            let mut files: Vec<&str> = tests().map(|test| &*test.name).collect();
+            files.sort_unstable();
+            let switch = switch_variable(switch, step_limit(tests(), 5_000_000));
+            let culprit = ran;
+            ran += batch.len();
+            match self.test(&files, ("RATCHET_SWITCH", &switch), self.setup.oracle.time_limit(whole))?.0 {
+                Answer::Passed => {}
+                Answer::Failed { log, .. } => return Ok(Answer::Failed { culprit, ran, name: None, log }),
+                Answer::Endless { .. } => return Ok(Answer::Endless { ran }),
+                Answer::Unclear => return Ok(Answer::Unclear),
+            }
+        }
+        Ok(Answer::Passed)
     }
 }

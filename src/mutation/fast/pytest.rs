@@ -1,19 +1,16 @@
 //! Python: pytest collects once, and each mutant runs in a fork.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::net::UnixStream;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
-use serde::Deserialize;
 use serde_json::json;
 
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, step_limit, switch_variable};
 use super::schemata::{self, Dialect, Site};
-use crate::interrupt;
+use super::server::Server;
 use crate::mutation::languages::table::children;
-use crate::process::{Running, quote, starvation};
+use crate::process::quote;
 use crate::sandbox::Workspace;
 
 const PYTHON: Dialect = Dialect {
@@ -21,30 +18,15 @@ const PYTHON: Dialect = Dialect {
     statement: ["if ?!: @", "\nelif ?!: @", "\nelse: @"],
     nothing: "pass",
     separator: "\n",
+    step: "?!step()\n",
 };
+const SPARE_STEPS: u64 = 200_000;
 
 struct Pytest {
     /// The collected tests. Last comes the whole run, which reaches what runs on import.
     tests: Vec<Test>,
     server: Server,
     time_limit: Duration,
-}
-
-struct Server {
-    process: Running,
-    /// Holds its sockets.
-    folder: PathBuf,
-}
-
-/// What a fork says.
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Message {
-    Started(i32),
-    Reach(Test),
-    Passed,
-    Failed { test: Option<String>, log: String },
-    Endless,
 }
 
 pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Result<Option<Opened<'a>>> {
@@ -56,13 +38,12 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
         workspace.write(&sites[0].file.path, Some(&instrument(sites, setup, &folder)))?;
     }
     let started = Instant::now();
-    let request =
-        json!({"switch": switch_variable(None, 1 << 61), "tests": [], "file": null, "reach": folder.join("reach")});
-    let server = Server::start(setup, workspace, folder)?;
+    let request = json!({"switch": switch_variable(None, 1 << 61), "tests": [], "steps": [], "file": null, "reach": folder.join("reach")});
+    let server = serve(setup, workspace, folder)?;
     let mut tests = Vec::new();
-    let answer = server.ask(false, &request, setup.oracle.timeout, &mut tests);
+    let answer = server.ask("collected", &request, setup.oracle.timeout, &mut tests);
     // What ran on import is told last.
-    let (Ok(Answer::Passed), Some(on_import)) = (answer, tests.pop().filter(|_| !tests.is_empty())) else {
+    let (Answer::Passed, Some(on_import)) = (answer, tests.pop().filter(|_| !tests.is_empty())) else {
         return Ok(None);
     };
     let (whole, steps) = (started.elapsed(), on_import.steps + tests.iter().map(|test| test.steps).sum::<u64>());
@@ -72,8 +53,7 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
 }
 
 fn instrument(sites: &[Site], setup: &Setup, modules: &Path) -> Vec<u8> {
-    let mut text =
-        schemata::rewrite(sites, setup.mutants, &PYTHON, &|site| format!("_ratchet_.at({})", site.number)).text;
+    let mut text = schemata::rewrite(sites, setup.mutants, &PYTHON, &|_| "_ratchet_.".to_owned()).text;
     // Only a docstring and `__future__` imports must come first, and they hold no site.
     let tree = sites[0].file.parse().expect("it was parsed to be seeded");
     let must_lead = |node: &tree_sitter::Node| {
@@ -88,61 +68,13 @@ fn instrument(sites: &[Site], setup: &Setup, modules: &Path) -> Vec<u8> {
     text
 }
 
-impl Server {
-    fn start(setup: &Setup, workspace: &Workspace, folder: PathBuf) -> io::Result<Self> {
-        // After the user's own assignments, which may replace PYTHONPATH.
-        let mut call = setup.call.clone();
-        let assignments = call.head.iter().take_while(|word| word.contains('=')).count();
-        call.head.insert(assignments, format!("PYTHONPATH=\"$PYTHONPATH\":{}", quote(&folder.to_string_lossy())));
-        let script = format!("exec >/dev/null 2>&1; {}", call.script(&["-p", "_ratchet_server"], &[]));
-        let request = workspace.request(&script, setup.oracle.timeout).env("RATCHET_SERVER", &folder);
-        Ok(Self { process: Running::start(&request.env("PYTEST_DEBUG_TEMPROOT", &folder))?, folder })
-    }
-
-    /// Has a fork run a request. Positions in the answer are 0, for the caller to fill in.
-    fn ask(
-        &self,
-        afresh: bool,
-        request: &serde_json::Value,
-        limit: Duration,
-        reach: &mut Vec<Test>,
-    ) -> io::Result<Answer> {
-        let started = Instant::now();
-        let is_waiting = || {
-            Ok::<_, io::Error>(started.elapsed() < limit && self.process.ending()?.is_none() && !interrupt::requested())
-        };
-        let mut stream = loop {
-            match UnixStream::connect(self.folder.join(if afresh { "afresh" } else { "collected" })) {
-                Err(error) if error.kind() != io::ErrorKind::InvalidInput && is_waiting()? => {
-                    std::thread::sleep(Duration::from_millis(5));
-                }
-                connected => break connected?,
-            }
-        };
-        stream.write_all(format!("{request}\n").as_bytes())?;
-        stream.set_read_timeout(Some(Duration::from_millis(50)))?;
-        let (mut stream, mut line, mut fork) = (BufReader::new(stream), Vec::new(), None);
-        while is_waiting()? {
-            match stream.read_until(b'\n', &mut line) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => continue,
-                read => read?,
-            };
-            match serde_json::from_slice(&std::mem::take(&mut line))? {
-                Message::Started(pid) => fork = Pid::from_raw(pid),
-                Message::Reach(test) => reach.push(test),
-                Message::Passed => return Ok(Answer::Passed),
-                Message::Endless => return Ok(Answer::Endless { ran: 0 }),
-                Message::Failed { test, log } => {
-                    let log = format!("exit code: 1\n\n--- stdout ---\n{log}\n");
-                    return Ok(Answer::Failed { culprit: 0, ran: 0, name: test, log });
-                }
-            }
-        }
-        let Some(fork) = fork.filter(|_| started.elapsed() >= limit) else { return Ok(Answer::Unclear) };
-        let answer = Answer::late(limit, starvation(fork), 0);
-        kill_process(fork, Signal::KILL)?;
-        Ok(answer)
-    }
+fn serve(setup: &Setup, workspace: &Workspace, folder: PathBuf) -> io::Result<Server> {
+    // After the user's own assignments, which may replace PYTHONPATH.
+    let mut call = setup.call.clone();
+    let assignments = call.head.iter().take_while(|word| word.contains('=')).count();
+    call.head.insert(assignments, format!("PYTHONPATH=\"$PYTHONPATH\":{}", quote(&folder.to_string_lossy())));
+    let request = workspace.request(&call.script(&["-p", "_ratchet_server"], &[]), setup.oracle.timeout);
+    Server::start(request.env("PYTEST_DEBUG_TEMPROOT", &folder), folder)
 }
 
 impl Engine for Pytest {
@@ -161,11 +93,18 @@ impl Engine for Pytest {
         let all = names.len() < selection.len();
         // Code that ran on import may have left its mark anywhere, so it has to be imported anew.
         let afresh = all || switch.is_some_and(|(site, _)| everything.sites.contains(&site));
-        let switch = switch_variable(switch, step_limit(chosen().chain(afresh.then_some(everything)), 200_000));
+        let switch = switch_variable(switch, step_limit(chosen().chain(afresh.then_some(everything)), SPARE_STEPS));
+        let steps: Vec<u64> = chosen().map(|test| step_limit([test].into_iter(), SPARE_STEPS)).collect();
         // No names stand for all the tests.
         let ask = |names: &[&str], file: Option<&str>| {
-            let request = json!({"switch": switch, "tests": names, "file": file, "reach": null});
-            match self.server.ask(afresh, &request, self.time_limit, &mut Vec::new()).unwrap_or(Answer::Unclear) {
+            let request =
+                json!({"switch": switch, "tests": names, "steps": &steps[..names.len()], "file": file, "reach": null});
+            match self.server.ask(
+                if afresh { "afresh" } else { "collected" },
+                &request,
+                self.time_limit,
+                &mut Vec::new(),
+            ) {
                 Answer::Endless { .. } => {
                     Answer::Endless { ran: if names.is_empty() { selection.len() } else { names.len() } }
                 }

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use tree_sitter::Node;
+
+use crate::mutation::languages::table::{Setting, children};
 use crate::mutation::mutant::{Host, Mutant, SourceFile};
 
 /// A piece of code with several arms. Arm 0 is the original, and arm N is `mutants[N - 1]`.
@@ -42,6 +45,8 @@ pub struct Dialect {
     pub nothing: &'static str,
     /// What follows an inserted statement.
     pub separator: &'static str,
+    /// The statement that counts one pass of a loop, with `?!` for the runtime.
+    pub step: &'static str,
 }
 
 pub struct Rewritten {
@@ -51,20 +56,44 @@ pub struct Rewritten {
     pub arms: Vec<(usize, Range<usize>)>,
 }
 
-/// `sites` are those of one file. `switch` gives the call that returns a site's active arm.
-pub fn rewrite(sites: &[Site], mutants: &[Mutant], dialect: &Dialect, switch: &dyn Fn(&Site) -> String) -> Rewritten {
-    let out = Rewritten { text: Vec::new(), sites: Vec::new(), arms: Vec::new() };
-    let mut writer = Writer { file: &sites[0].file, mutants, dialect, switch, rest: sites, out };
-    writer.code(0..sites[0].file.bytes.len());
+/// `sites` are those of one file. `runtime` gives what stands before the name of a runtime function, at an offset.
+pub fn rewrite(sites: &[Site], mutants: &[Mutant], dialect: &Dialect, runtime: &dyn Fn(usize) -> String) -> Rewritten {
+    let (file, out) = (&sites[0].file, Rewritten { text: Vec::new(), sites: Vec::new(), arms: Vec::new() });
+    let mut writer = Writer { file, mutants, dialect, runtime, rest: sites, loops: loop_bodies(file), out };
+    writer.code(0..file.bytes.len());
     writer.out
+}
+
+/// Where each loop's body begins, in order. A mutant elsewhere can make a loop endless that has no site of its own.
+fn loop_bodies(file: &SourceFile) -> Vec<usize> {
+    let (Some(language), Some(tree)) = (file.language, file.parse()) else { return Vec::new() };
+    let (mut starts, mut open) = (Vec::new(), vec![tree.root_node()]);
+    while let Some(node) = open.pop() {
+        if matches!((language.setting)(node, &file.bytes), Setting::Skip | Setting::Constant) {
+            continue;
+        }
+        let is_loop = ["for_", "while_", "loop_", "do_"].iter().any(|start| node.kind().starts_with(start));
+        let first = node
+            .child_by_field_name("body")
+            .filter(|body| is_loop && body.kind().ends_with("block"))
+            .and_then(|body| body.child(0));
+        starts.extend(first.and_then(|first| match first.kind() {
+            "{" => Some(first.end_byte()),
+            _ => file.indent_at(first.start_byte()).map(|_| first.start_byte()),
+        }));
+        open.extend(children(node).into_iter().filter(Node::is_named));
+    }
+    starts.sort_unstable();
+    starts
 }
 
 struct Writer<'a> {
     file: &'a SourceFile,
     mutants: &'a [Mutant],
     dialect: &'a Dialect,
-    switch: &'a dyn Fn(&Site) -> String,
+    runtime: &'a dyn Fn(usize) -> String,
     rest: &'a [Site],
+    loops: Vec<usize>,
     out: Rewritten,
 }
 
@@ -73,18 +102,33 @@ impl Writer<'_> {
         let mut done = range.start;
         while let Some((site, rest)) = self.rest.split_first().filter(|(site, _)| site.range.start < range.end) {
             self.rest = rest;
-            self.out.text.extend(&self.file.bytes[done..site.range.start]);
+            self.copy(done..site.range.start);
             self.site(site);
             done = site.range.end;
         }
+        self.copy(done..range.end);
+    }
+
+    /// Original code, with a step counted in each loop.
+    fn copy(&mut self, range: Range<usize>) {
+        let mut done = range.start;
+        for start in self.loops.iter().copied().filter(|start| range.start < *start && *start <= range.end) {
+            let step = self.dialect.step.replace("?!", &(self.runtime)(start)).replace('\n', &self.line_break(start));
+            self.out.text.extend([&self.file.bytes[done..start], step.as_bytes()].concat());
+            done = start;
+        }
         self.out.text.extend(&self.file.bytes[done..range.end]);
+    }
+
+    fn line_break(&self, offset: usize) -> String {
+        format!("\n{}", self.file.indent_at(offset).unwrap_or_default())
     }
 
     fn site(&mut self, site: &Site) {
         let start = self.out.text.len();
         let templates = if site.is_expression { self.dialect.expression } else { self.dialect.statement };
-        let line_break = format!("\n{}", self.file.indent_at(site.range.start).unwrap_or_default());
-        let switch = (self.switch)(site);
+        let line_break = self.line_break(site.range.start);
+        let switch = format!("{}at({})", (self.runtime)(site.range.start), site.number);
         for arm in 0..=site.mutants.len() {
             let template = templates[if arm == 0 { 0 } else { 1 + usize::from(arm == site.mutants.len()) }];
             let (before, after) = template.split_once('@').expect("a template has a place for the code");

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::bench::{Bench, Enough, Untrusted, had_enough};
+use super::bench::{Bench, Enough, had_enough};
 use super::fast::{Finding, Reach, Setup, accelerate};
 use super::mutant::Mutant;
-use super::oracle::Trial;
+use super::oracle::{Trial, Untrusted};
+use super::probes::Rig;
 use crate::interrupt;
 use crate::progress::Progress;
 use crate::record::MutantOutcome;

@@ -6,35 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::cargo::{self, Build};
 use super::mutant::{Mutant, SourceFile, files_of};
-use super::oracle::{Attempt, Limits, Oracle, Trial};
-use super::probes;
+use super::oracle::{Attempt, Limits, Oracle, Trial, Untrusted};
+use super::probes::{self, Rig};
 use crate::progress::Progress;
 use crate::sandbox::{Scratch, Snapshot, Workspace};
 use crate::{interrupt, parallel};
 
 /// A worker runs an unmutated control after this many kills.
 const KILLS_BETWEEN_CONTROLS: usize = 12;
-
-/// Why no outcome can be believed.
-#[derive(Debug, thiserror::Error)]
-#[error("{why}")]
-pub struct Untrusted {
-    pub why: String,
-    /// The end of the output that shows it.
-    pub output: String,
-}
-
-impl From<io::Error> for Untrusted {
-    fn from(error: io::Error) -> Self {
-        Self { why: format!("mutation harness could not run: {error}"), output: String::new() }
-    }
-}
-
-impl Untrusted {
-    pub(super) fn shown_by(attempt: &Attempt, why: String) -> Self {
-        Self { why, output: attempt.last().tail() }
-    }
-}
 
 struct Worker {
     workspace: Workspace,
@@ -161,10 +140,6 @@ impl<'a> Bench<'a> {
         build.as_ref().is_none_or(|build| build.compiles(mutant))
     }
 
-    pub(super) fn knows_compiled(&self, file: &SourceFile) -> bool {
-        matches!(self.compiled.get(), Some(Some(build)) if build.has(file))
-    }
-
     pub(super) fn oracle(&self) -> &'a Oracle {
         self.oracle
     }
@@ -175,21 +150,6 @@ impl<'a> Bench<'a> {
 
     pub(super) fn workspace(&mut self) -> &mut Workspace {
         &mut self.workers[0].workspace
-    }
-
-    /// Runs the whole test command on each set of edits. One that passes serves as a control too.
-    pub(super) fn attempt_each(&mut self, sets: &[Vec<(&str, Vec<u8>)>]) -> io::Result<Vec<Attempt>> {
-        let (oracle, limits) = (self.oracle, self.limits());
-        let attempts = parallel::map(&mut self.workers, sets, |worker, edits| {
-            let attempt = worker.attempt(oracle, edits, limits)?;
-            worker.kills_since_control *= usize::from(!attempt.passed());
-            Ok(attempt)
-        });
-        let attempts = attempts.into_iter().collect::<io::Result<Vec<_>>>()?;
-        if !self.is_green() {
-            self.sound.extend(attempts.iter().filter(|attempt| attempt.passed()).cloned());
-        }
-        Ok(attempts)
     }
 
     /// The trial of each mutant. Once `enough` says so, the rest stay untried.
@@ -283,6 +243,27 @@ impl<'a> Bench<'a> {
         let why = "the test command fails after a harmless edit (a comment and blank lines), so a kill proves nothing: \
                    it checks the text of the code (a formatter, a checksum, git diff), or it is flaky";
         Err(Untrusted::shown_by(&red, why.to_owned()))
+    }
+}
+
+impl Rig for Bench<'_> {
+    /// An attempt that passes serves as a control too.
+    fn attempt_each(&mut self, sets: &[Vec<(&str, Vec<u8>)>]) -> io::Result<Vec<Attempt>> {
+        let (oracle, limits) = (self.oracle, self.limits());
+        let attempts = parallel::map(&mut self.workers, sets, |worker, edits| {
+            let attempt = worker.attempt(oracle, edits, limits)?;
+            worker.kills_since_control *= usize::from(!attempt.passed());
+            Ok(attempt)
+        });
+        let attempts = attempts.into_iter().collect::<io::Result<Vec<_>>>()?;
+        if !self.is_green() {
+            self.sound.extend(attempts.iter().filter(|attempt| attempt.passed()).cloned());
+        }
+        Ok(attempts)
+    }
+
+    fn knows_compiled(&self, file: &SourceFile) -> bool {
+        matches!(self.compiled.get(), Some(Some(build)) if build.has(file))
     }
 }
 

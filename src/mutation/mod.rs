@@ -14,10 +14,10 @@ mod replay;
 pub mod seed;
 
 pub use accelerated::Acceleration;
-pub use bench::{Bench, Untrusted};
+pub use bench::Bench;
 pub use conclusion::conclude;
 pub use fast::fits as can_accelerate;
 pub use known::Known;
 pub use mutant::{Host, Mutant, SourceFile};
-pub use oracle::{Oracle, Trial};
+pub use oracle::{Oracle, Trial, Untrusted};
 pub use replay::{ReplayError, replay};

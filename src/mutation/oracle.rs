@@ -42,6 +42,27 @@ pub struct Trial {
     pub log: String,
 }
 
+/// Why no outcome can be believed.
+#[derive(Debug, thiserror::Error)]
+#[error("{why}")]
+pub struct Untrusted {
+    pub why: String,
+    /// The end of the output that shows it.
+    pub output: String,
+}
+
+impl From<io::Error> for Untrusted {
+    fn from(error: io::Error) -> Self {
+        Self { why: format!("mutation harness could not run: {error}"), output: String::new() }
+    }
+}
+
+impl Untrusted {
+    pub(super) fn shown_by(attempt: &Attempt, why: String) -> Self {
+        Self { why, output: attempt.last().tail() }
+    }
+}
+
 impl Oracle {
     pub fn new(test: &str, build: Option<&str>, root: &Path, timeout: Duration) -> Self {
         let call = PlainCall::parse(test, root);

@@ -1,15 +1,22 @@
 //! Breaks code on purpose, to tell a survivor from code that the tests never load or that is not compiled.
 
 use std::collections::BTreeMap;
+use std::io;
 
-use super::bench::{Bench, Untrusted};
 use super::mutant::{Host, Mutant, SourceFile, files_of};
-use super::oracle::Trial;
+use super::oracle::{Attempt, Trial, Untrusted};
 use crate::record::MutantOutcome;
+
+pub trait Rig {
+    /// Runs the whole test command on each set of edits.
+    fn attempt_each(&mut self, sets: &[Vec<(&str, Vec<u8>)>]) -> io::Result<Vec<Attempt>>;
+
+    fn knows_compiled(&self, file: &SourceFile) -> bool;
+}
 
 /// `was_reached` says of a mutant's index that a test is known to have run its code.
 pub fn doubt_survivors(
-    bench: &mut Bench,
+    bench: &mut impl Rig,
     mutants: &[Mutant],
     trials: &mut [Option<Trial>],
     was_reached: &dyn Fn(usize) -> bool,

@@ -3,9 +3,9 @@
 use std::time::Duration;
 use std::{fs, io};
 
-use super::bench::{Bench, Untrusted};
+use super::bench::Bench;
 use super::mutant::{Mutant, SourceFile};
-use super::oracle::{Oracle, Trial};
+use super::oracle::{Oracle, Trial, Untrusted};
 use super::seed::seed;
 use crate::process::{self, Request};
 use crate::project::Project;

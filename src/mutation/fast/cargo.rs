@@ -1,6 +1,6 @@
-//! Rust: one build, then Cargo's test programs and doctests run directly.
+//! Rust: Cargo's test programs and doctests, run directly.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -10,20 +10,13 @@ use std::{fs, io};
 use serde_json::Value;
 
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, note_reach, step_limit, switch_variable};
-use super::schemata::{self, Dialect, Rewritten, Site};
+use super::rustc::build;
+use super::schemata;
 use crate::mutation::oracle::{Attempt, memory_limit};
-use crate::process::{self, Bash, Output, Request, Shell, quote};
+use crate::parallel;
+use crate::process::{self, Output, Request, quote};
 use crate::sandbox::Workspace;
 
-const RUST: Dialect = Dialect {
-    expression: ["(if ?! { @ }", " else if ?! { @ }", " else { @ })"],
-    statement: ["if ?! { @ }", " else if ?! { @ }", " else { @ }"],
-    nothing: "",
-    separator: " ",
-    step: " ?!step();",
-};
-/// The compiler reports borrow errors only once type errors are gone, and a crate at a time.
-const BUILDS: usize = 8;
 /// The harness cannot stop at a failure, so it is given only as many tests as take this many seconds.
 const BATCH_SECONDS: f64 = 0.01;
 
@@ -68,92 +61,9 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     let mut passed: Vec<_> =
         fs::read_dir(&units)?.flatten().map(|unit| unit.path()).filter(|unit| unit.join("passed").exists()).collect();
     passed.sort_by_cached_key(|unit| unit.join("name").metadata().and_then(|found| found.modified()).ok());
-    passed.iter().try_for_each(|unit| cargo.add_tests(unit))?;
+    passed.iter().try_for_each(|unit| cargo.add_tests(unit, setup.jobs))?;
     let whole = Some(Attempt { build: Some(Output { elapsed: building, ..test.clone() }), test: Some(test) });
     Ok(Some(Opened { engine: Box::new(cargo), sites, unviable, whole }))
-}
-
-/// Writes the sites into the copy, and drops what the compiler objects to until it builds.
-fn build(
-    setup: &Setup,
-    workspace: &mut Workspace,
-    sites: &mut Vec<Site>,
-    unviable: &mut Vec<(usize, String)>,
-) -> io::Result<bool> {
-    let Some(top) = workspace.cargo_target().and_then(|target| Some(target.parent()?.to_owned())) else {
-        return Ok(false);
-    };
-    for _ in 0..BUILDS {
-        if sites.is_empty() {
-            break;
-        }
-        workspace.reset()?;
-        let mut files: HashMap<PathBuf, Rewritten> = HashMap::new();
-        for sites in schemata::by_file(sites) {
-            let rewritten = instrument(sites, setup);
-            workspace
-                .write(&sites[0].file.path, Some(&[&rewritten.text, &include_bytes!("runtime.rs.txt")[..]].concat()))?;
-            files.insert(workspace.root().join(&sites[0].file.path), rewritten);
-        }
-        let mut stdout = Vec::new();
-        let request =
-            workspace.request(&setup.call.script(&["--no-run", "--message-format=json"], &[]), setup.oracle.timeout);
-        if Bash.run(&request, &mut |bytes| stdout.extend_from_slice(bytes))?.succeeded() {
-            return Ok(true);
-        }
-        let messages =
-            stdout.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Value>(line).ok());
-        let before: usize = sites.iter().map(|site| site.mutants.len()).sum();
-        for message in messages.filter(|message| message["message"]["level"] == "error") {
-            blame(&message["message"], &top, &files, sites, unviable);
-        }
-        sites.retain(|site| !site.mutants.is_empty());
-        if sites.iter().map(|site| site.mutants.len()).sum::<usize>() == before {
-            break;
-        }
-    }
-    Ok(false)
-}
-
-fn instrument(sites: &[Site], setup: &Setup) -> Rewritten {
-    let tree = sites[0].file.parse().expect("it was parsed to be seeded");
-    schemata::rewrite(sites, setup.mutants, &RUST, &|offset| {
-        let node = tree.root_node().descendant_for_byte_range(offset, offset);
-        let depth = std::iter::successors(node, |node| node.parent()).filter(|node| node.kind() == "mod_item").count();
-        format!("self::{}_ratchet::", "super::".repeat(depth))
-    })
-}
-
-/// An error inside a mutant's arm makes it unviable. Any other is the switch's doing, and frees the site from it.
-fn blame(
-    error: &Value,
-    top: &Path,
-    files: &HashMap<PathBuf, Rewritten>,
-    sites: &mut [Site],
-    unviable: &mut Vec<(usize, String)>,
-) {
-    let mut spans: Vec<&Value> = error["spans"].as_array().into_iter().flatten().collect();
-    spans.sort_by_key(|span| span["is_primary"] != true);
-    let places: Vec<(&Rewritten, usize)> = (spans.iter())
-        .filter_map(|span| {
-            Some((files.get(&top.join(span["file_name"].as_str()?))?, span["byte_start"].as_u64()? as usize))
-        })
-        .collect();
-    let Some((file, offset)) = places.first() else { return };
-    if let Some((index, _)) = file.arms.iter().find(|(_, range)| range.contains(offset)) {
-        let is_new = sites.iter().any(|site| site.mutants.contains(index));
-        sites.iter_mut().for_each(|site| site.mutants.retain(|other| other != index));
-        // Arms of different types may each be fine alone.
-        if is_new && !error["message"].as_str().is_some_and(|message| message.contains("incompatible types")) {
-            unviable.push((*index, error["rendered"].as_str().unwrap_or_default().to_owned()));
-        }
-        return;
-    }
-    let around = places.iter().find_map(|(file, offset)| file.sites.iter().find(|(_, range)| range.contains(offset)));
-    let nearest = || file.sites.iter().min_by_key(|(_, range)| range.start.abs_diff(*offset));
-    if let Some((number, _)) = around.or_else(nearest) {
-        sites.iter_mut().filter(|site| site.number == *number).for_each(|site| site.mutants.clear());
-    }
 }
 
 impl Cargo<'_> {
@@ -170,25 +80,73 @@ impl Cargo<'_> {
         selection.chunk_by(together).collect()
     }
 
-    fn add_tests(&mut self, unit: &Path) -> io::Result<()> {
+    fn add_tests(&mut self, unit: &Path, jobs: usize) -> io::Result<()> {
         let written = |file: &str| unit.join(file).metadata()?.modified();
         let seconds = written("passed")?.duration_since(written("name")?).unwrap_or_default().as_secs_f64();
         let program = fs::read_to_string(unit.join("name"))?;
         let program = program.rsplit_once('-').map_or(&*program, |(name, _hash)| name);
-        let reach = fs::read_to_string(unit.join("reach")).unwrap_or_default();
-        let mut threads: BTreeMap<&str, Test> = BTreeMap::new();
-        for (thread, line) in reach.lines().filter_map(|line| line.split_once('\t')) {
-            note_reach(threads.entry(thread).or_default(), line);
+        let again = unit.join("again");
+        let (threads, whole) = read_reach(&unit.join("reach"));
+        if whole.sites.is_empty() {
+            return Ok(());
         }
-        let steps = threads.values().map(|test| test.steps).sum();
-        for (thread, test) in threads {
-            let name = (thread != "main").then(|| thread.to_owned());
-            let (steps, seconds) = if name.is_some() { (test.steps, test.seconds) } else { (steps, seconds) };
-            self.tests.push(Test { name: format!("{program} {thread}"), seconds, steps, ..test });
-            self.places.push((unit.join("again"), name));
+        let names = if unit.join("doctest").exists() { Vec::new() } else { self.list(&again)? };
+        let tests = match threads.keys().all(|thread| names.contains(thread)) {
+            true => Some(threads),
+            // The code ran in other threads or processes too, which do not bear a test's name.
+            false => self.record_each(&again, &names, jobs).filter(|tests| !tests.is_empty()),
+        };
+        let tests = tests.map_or_else(
+            || vec![(None, Test { seconds, ..whole })],
+            |tests| tests.into_iter().map(|(name, test)| (Some(name), test)).collect(),
+        );
+        for (name, test) in tests {
+            self.tests.push(Test { name: format!("{program} {}", name.as_deref().unwrap_or("main")), ..test });
+            self.places.push((again.clone(), name));
         }
         Ok(())
     }
+
+    fn request(&self, again: &Path, names: &[&str]) -> Request {
+        let filter: String = names.iter().map(|name| format!(" {}", quote(name))).collect();
+        let script =
+            format!(". {}{}{filter}", quote(&again.to_string_lossy()), if names.is_empty() { "" } else { " --exact" });
+        Request {
+            memory_limit: Some(self.memory),
+            ..self.workspace.request(&script, self.time_limit).env("RUST_TEST_THREADS", "1")
+        }
+    }
+
+    fn list(&self, again: &Path) -> io::Result<Vec<String>> {
+        let request = self.request(again, &[]);
+        let listed = process::run(&Request { script: format!("{} --list", request.script), ..request })?.stdout;
+        Ok(listed.lines().filter_map(|line| Some(line.strip_suffix(": test")?.to_owned())).collect())
+    }
+
+    /// The reach of each test, run alone. None if one fails so.
+    fn record_each(&self, again: &Path, names: &[String], jobs: usize) -> Option<BTreeMap<String, Test>> {
+        let numbered: Vec<(usize, &String)> = names.iter().enumerate().collect();
+        let tests = parallel::map(&mut vec![(); jobs], &numbered, |(), (number, name)| {
+            let reach = again.with_file_name(format!("reach-{number}"));
+            let output = process::run(&self.request(again, &[name]).env("RATCHET_REACH", &reach))
+                .ok()
+                .filter(Output::succeeded)?;
+            Some(((*name).clone(), Test { seconds: output.elapsed.as_secs_f64(), ..read_reach(&reach).1 }))
+        });
+        tests.into_iter().collect()
+    }
+}
+
+/// What each thread reached, and what they all did.
+fn read_reach(file: &Path) -> (BTreeMap<String, Test>, Test) {
+    let mut threads: BTreeMap<String, Test> = BTreeMap::new();
+    for (thread, line) in fs::read_to_string(file).unwrap_or_default().lines().filter_map(|line| line.split_once('\t'))
+    {
+        note_reach(threads.entry(thread.to_owned()).or_default(), line);
+    }
+    let sites = threads.values().flat_map(|test| test.sites.clone()).collect();
+    let whole = Test { sites, steps: threads.values().map(|test| test.steps).sum(), ..Test::default() };
+    (threads, whole)
 }
 
 impl Engine for Cargo<'_> {
@@ -210,14 +168,9 @@ impl Engine for Cargo<'_> {
         let mut ran = 0;
         for batch in batches {
             let names: Vec<&str> = batch.iter().filter_map(|test| self.places[*test].1.as_deref()).collect();
-            let filter: String = names.iter().map(|name| format!(" {}", quote(name))).collect();
-            let again = quote(&self.places[batch[0]].0.to_string_lossy());
-            let script = if names.is_empty() { format!(". {again}") } else { format!(". {again} --exact{filter}") };
             let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 2_000_000);
-            let request =
-                self.workspace.request(&script, self.time_limit).env("RATCHET_SWITCH", switch_variable(switch, steps));
-            let output =
-                process::run(&Request { memory_limit: Some(self.memory), ..request.env("RUST_TEST_THREADS", "1") })?;
+            let request = self.request(&self.places[batch[0]].0, &names);
+            let output = process::run(&request.env("RATCHET_SWITCH", switch_variable(switch, steps)))?;
             let culprit = names.iter().position(|name| output.stdout.contains(&format!("\n    {name}\n"))).unwrap_or(0);
             match Answer::of(&output, ran + culprit, ran + batch.len()) {
                 Answer::Passed => ran += batch.len(),

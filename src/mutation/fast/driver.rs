@@ -121,7 +121,7 @@ impl Driver<'_> {
                 let work = move || {
                     selection.map_or(Ok((Finding::Open, Vec::new())), |tests| self.try_one(mutant, *switch, tests))
                 };
-                (work, Duration::from_secs_f64(usual * 3.0 + 0.7))
+                (work, Duration::from_secs_f64(usual * 2.0 + 0.2))
             })?;
             if matches!(tried.0, Finding::Unnoticed(Reach::Some | Reach::All)) && (self.would_do)(mutant) {
                 stop.store(true, Ordering::Relaxed);

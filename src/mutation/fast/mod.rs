@@ -6,6 +6,7 @@ mod engine;
 mod node;
 mod pace;
 mod pytest;
+mod rustc;
 mod schemata;
 mod server;
 

@@ -123,7 +123,12 @@ fn files_named(word: &str, root: &Path) -> Vec<String> {
 
 impl Node<'_> {
     fn request(&self, files: &[&str], timeout: Duration) -> Request {
-        let stop_early = if matches!(self.call.runner, Runner::Mocha | Runner::Jest) { "--bail" } else { "" };
+        let stop_early = match self.call.runner {
+            // Its diff of two large values can take seconds.
+            Runner::Mocha => "--bail --no-diff",
+            Runner::Jest => "--bail",
+            _ => "",
+        };
         let files: String = files.iter().map(|file| format!(" {}", quote(file))).collect();
         let request = self.workspace.request(&format!("{}{files} {stop_early}", self.call.script(&[], &[])), timeout);
         request.env("NODE_OPTIONS", &self.options).env("NODE_COMPILE_CACHE", self.setup.scratch.path().join("node"))

@@ -1,13 +1,15 @@
 //! Keeps the cores busy while some trials hang.
 
 use std::sync::Mutex;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::Duration;
 
 /// How many threads to start for each job. All but one of them wait, for a turn or for a trial that hangs.
 const THREADS_PER_JOB: usize = 8;
+/// How often in a row a core must be idle for an overdue trial to count as asleep.
+const CALM_LOOKS: usize = 4;
 
-/// Lets `jobs` trials run at once, not counting those that are overdue.
+/// Lets `jobs` trials run at once, not counting those that are overdue and asleep.
 pub struct Turns {
     taken: SyncSender<()>,
     returned: Mutex<Receiver<()>>,
@@ -21,18 +23,30 @@ impl Turns {
         Self { taken, returned: Mutex::new(returned), threads: if jobs > 1 { jobs * THREADS_PER_JOB } else { 1 } }
     }
 
-    /// Waits for a turn and calls `plan`, which gives the work and when it is due. The turn passes on by then.
+    /// Waits for a turn and calls `plan`, which gives the work and when it is due.
     pub fn take<R: Send, W: FnOnce() -> R + Send>(&self, plan: impl FnOnce() -> (W, Duration)) -> R {
         self.taken.send(()).expect("the receiver is ours");
         let (work, due) = plan();
         std::thread::scope(|scope| {
             let (working, done) = mpsc::channel::<()>();
             scope.spawn(move || {
-                let _ = done.recv_timeout(due);
+                let goes_on = |time| done.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+                let mut calm = if goes_on(due) { 0 } else { CALM_LOOKS };
+                while calm < CALM_LOOKS && goes_on(Duration::from_millis(20)) {
+                    calm = if has_idle_core() { calm + 1 } else { 0 };
+                }
                 self.returned.lock().unwrap().recv()
             });
             let _until_done = working;
             work()
         })
     }
+}
+
+/// False where the system does not say.
+fn has_idle_core() -> bool {
+    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let running = load.split([' ', '/']).nth(3).and_then(|count| count.parse::<usize>().ok());
+    // This thread is one of them.
+    running.is_some_and(|running| running <= crate::parallel::cpu_count())
 }

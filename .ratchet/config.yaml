@@ -1,0 +1,2 @@
+eval:
+  protect: [".ci/run", ".ratchet/evals/cli-surface"]

@@ -9,7 +9,7 @@ use crate::dataset::Source;
 use crate::manifest::{Invariant, Quality};
 use crate::metrics::{Scores, figure};
 use crate::process::{Output, Request};
-use crate::record::{InvariantKind, Outcome};
+use crate::record::{Bar, InvariantKind, Outcome};
 use crate::text;
 
 /// How many faults the evidence names. The detail has more.
@@ -59,21 +59,24 @@ fn spool(context: &Context, request: &Request) -> io::Result<(Output, PathBuf)> 
     written.map(|()| (output, path))
 }
 
-fn judge(outcome: Outcome, quality: &Quality, scores: &Scores, context: &Context) -> Outcome {
+fn judge(mut outcome: Outcome, quality: &Quality, scores: &Scores, context: &Context) -> Outcome {
     let baseline = context.standing.baseline;
     let (mut shown, mut faults, mut undefined, mut missing) = (Vec::new(), Vec::new(), None, None);
     for score in &scores.scores {
         let (metric, title) = (score.metric, score.title());
+        let (require, before) = (quality.require[&metric], baseline.and_then(|it| it.score(&outcome.id, metric)));
         let Some(value) = score.value else {
             undefined = Some(metric);
+            outcome.bars.insert(metric, Bar { require, baseline: before, met: false });
             continue;
         };
-        let bar = quality.require[&metric];
         shown.push(format!("{title} {}", figure(value)));
-        if !metric.meets(value, bar) {
-            faults.push(format!("{title} is {}, and must be {} {bar}", score.value_text(bar), metric.relation()));
+        let earlier_faults = faults.len();
+        if !metric.meets(value, require) {
+            let (value, relation) = (score.value_text(require), metric.relation());
+            faults.push(format!("{title} is {value}, and must be {relation} {require}"));
         }
-        match (quality.tolerance, baseline.and_then(|baseline| baseline.score(&outcome.id, metric))) {
+        match (quality.tolerance, before) {
             (Some(_), None) => missing = Some(metric),
             (Some(tolerance), Some(before)) if !metric.holds(value, before, tolerance) => faults.push(format!(
                 "{title} worsened from {} to {} (tolerance {tolerance})",
@@ -82,6 +85,8 @@ fn judge(outcome: Outcome, quality: &Quality, scores: &Scores, context: &Context
             )),
             _ => {}
         }
+        let met = faults.len() == earlier_faults && missing != Some(metric);
+        outcome.bars.insert(metric, Bar { require, baseline: before, met });
     }
     let dropped = baseline.map(|baseline| baseline.dropped_rows(&outcome.id, scores)).unwrap_or_default();
     let remedy = if dropped.is_empty() {

@@ -1,11 +1,13 @@
 //! The outcome of an invariant.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::mutant::{MutantRecord, MutationSummary};
 use super::suite::SuiteResults;
-use crate::metrics::Scores;
+use crate::metrics::{Metric, Scores};
 
 /// The built-in measure. It counts what is declared, so by itself it checks nothing.
 pub const SCENARIO_COUNT: &str = "scenario-count";
@@ -60,6 +62,15 @@ pub struct Reading {
     pub tolerance: f64,
 }
 
+/// What one score was held to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Bar {
+    pub require: f64,
+    pub baseline: Option<f64>,
+    /// The score meets `require`, and the baseline too if there is a tolerance.
+    pub met: bool,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
@@ -87,6 +98,8 @@ pub struct Outcome {
     pub suite: Option<SuiteResults>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub metric: Option<Scores>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bars: BTreeMap<Metric, Bar>,
     /// How much worse than in the baseline the scores of `metric` may be.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<f64>,
@@ -109,6 +122,7 @@ impl Outcome {
             mutation: None,
             suite: None,
             metric: None,
+            bars: BTreeMap::new(),
             tolerance: None,
         }
     }

@@ -13,6 +13,6 @@ pub use case::{
     Abstention, BindingKind, CaseEntry, CaseRecord, Clause, RecordSource, Skip, StepEntry, Verdict, Vote, WebArtifacts,
 };
 pub use integrity::{Base, Finding, FindingRule, Integrity};
-pub use invariant::{Direction, InvariantGate, InvariantKind, Outcome, Reading, SCENARIO_COUNT, Status};
+pub use invariant::{Bar, Direction, InvariantGate, InvariantKind, Outcome, Reading, SCENARIO_COUNT, Status};
 pub use mutant::{Excuse, KnownMutant, MutantOutcome, MutantRecord, MutationSummary, Span};
 pub use run::{Contribution, Contributor, Diff, FORMAT_VERSION, Overall, Part, Run, Scope, Selection, Shard};

@@ -5,12 +5,13 @@
 
 use super::problems::{Problem, accepted, problems, quoted};
 use super::scorecard::Scorecard;
-use super::summary;
+use super::{scores, summary};
 use crate::record::Run;
 use crate::text;
 
-/// Bytes for the problems, and for each other list. Together they fit GitHub's 65,536 characters for a comment.
+/// Bytes for the problems, the scores, and each other list. Together they fit GitHub's 65,536 characters for a comment.
 const PROBLEMS_ROOM: usize = 36_000;
+const SCORES_ROOM: usize = 3_000;
 const LIST_ROOM: usize = 8_000;
 
 pub fn render(run: &Run) -> String {
@@ -26,19 +27,39 @@ pub fn render(run: &Run) -> String {
     out += &within(LIST_ROOM, accepted(run).iter().map(|finding| section("⚠️", finding)));
     if !run.outcomes().is_empty() {
         out += "\n### Invariants\n\n| | Invariant | Kind | Evidence |\n|---|---|---|---|\n";
-        let cell = |text: &str| span(text).replace('|', "\\|");
         let rows = run.outcomes().iter().map(|outcome| {
             let (mark, kind) = (mark(!outcome.is_violation()), text::name(&outcome.kind));
             format!("| {mark} | {} | {kind} | {} |\n", cell(&outcome.id), cell(summary::gist(outcome)))
         });
         out += &within(LIST_ROOM, rows);
     }
+    out += &score_table(run);
     let notes = summary::notes(run);
     if !notes.is_empty() {
         out += "\n### Notes\n\n";
         out += &within(LIST_ROOM, notes.iter().map(|note| format!("- {}\n", span(note))));
     }
     out
+}
+
+fn score_table(run: &Run) -> String {
+    let mut rows = Vec::new();
+    for outcome in run.outcomes() {
+        for line in scores::lines(outcome) {
+            let (mark, id, score) = (mark(line.bar.met).to_owned(), cell(&outcome.id), line.score);
+            let cells = [mark, id, score.title(), line.value, score.interval_text(), line.required, line.baseline];
+            rows.push(format!("| {} |\n", cells.join(" | ")));
+        }
+    }
+    if rows.is_empty() {
+        return String::new();
+    }
+    let head = "| | Invariant | Metric | Score | 95% interval | Must be | Baseline |\n|---|---|---|---|---|---|---|";
+    format!("\n### Scores\n\n{head}\n{}", within(SCORES_ROOM, rows.into_iter()))
+}
+
+fn cell(text: &str) -> String {
+    span(text).replace('|', "\\|")
 }
 
 fn mark(passed: bool) -> &'static str {

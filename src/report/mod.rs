@@ -12,6 +12,7 @@ pub mod paint;
 mod problems;
 mod sarif;
 mod scorecard;
+mod scores;
 mod stryker;
 mod summary;
 pub mod terminal;

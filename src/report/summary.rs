@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::scores;
 use crate::record::{CaseRecord, Contributor, Outcome, Overall, RecordSource, Run};
 use crate::text;
 
@@ -68,5 +69,6 @@ pub fn caveats(run: &Run) -> impl Iterator<Item = String> {
 pub fn notes(run: &Run) -> Vec<String> {
     let compared = run.integrity.iter().flat_map(|integrity| &integrity.notes);
     let mutated = run.outcomes().iter().filter_map(|outcome| outcome.mutation.as_ref()).flat_map(|m| &m.notes);
-    caveats(run).chain(run.warnings.iter().chain(compared).chain(mutated).cloned()).collect()
+    let scored = run.outcomes().iter().flat_map(|it| scores::warnings(it).map(|said| format!("{}: {said}", it.id)));
+    caveats(run).chain(run.warnings.iter().chain(compared).chain(mutated).cloned()).chain(scored).collect()
 }

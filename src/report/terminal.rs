@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::paint::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, block, paint};
 use super::problems::{Problem, Topic, problems};
 use super::scorecard::Scorecard;
+use super::scores::{self, ScoreLine};
 use super::summary;
 use crate::record::{BindingKind, Run, Status, Verdict};
 use crate::text;
@@ -76,8 +77,17 @@ fn invariant_lines(run: &Run) -> Vec<String> {
         lines.extend(
             outcome.mutation.iter().flat_map(|summary| &summary.notes).map(|note| format!("  {}", paint(FAINT, note))),
         );
+        lines.extend(scores::lines(outcome).iter().map(score_line));
+        lines.extend(scores::warnings(outcome).map(|said| format!("  {} {}", paint(DOUBTFUL, "!"), paint(FAINT, said))));
     }
     lines
+}
+
+fn score_line(line: &ScoreLine) -> String {
+    let facts = [("95% interval", &line.score.interval_text()), ("must be", &line.required), ("baseline", &line.baseline)];
+    let facts = facts.iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("{label} {fact}"));
+    let value = paint(if line.bar.met { GOOD } else { BAD }, &line.value);
+    format!("  {} {value}  {}", line.score.title(), paint(FAINT, &facts.collect::<Vec<_>>().join("; ")))
 }
 
 fn case_lines(run: &Run) -> Vec<String> {

@@ -24,6 +24,10 @@ impl<'a> Document<'a> {
             return Err(source.error(Some(line), "this line has a no-break space (U+00A0); type a plain space"));
         }
         let value = tree::parse(&source.text).map_err(|error| syntax_error(source, &error))?;
+        if let Some(line) = tree::first_tag(&source.text) {
+            let message = "YAML tags such as `!!str` are not allowed; remove the tag, or put the value in quotes";
+            return Err(error_in_text(source, Some(line), message.to_owned()));
+        }
         Ok(Self { source, value })
     }
 
@@ -64,6 +68,10 @@ fn syntax_error(source: &Source, error: &serde_yaml::Error) -> SourceError {
     } else {
         message
     };
+    error_in_text(source, line, message)
+}
+
+fn error_in_text(source: &Source, line: Option<usize>, message: String) -> SourceError {
     let above: Vec<&str> = source.text.lines().take(line.unwrap_or(0)).collect();
     match id_around(&above).filter(|id| !message.starts_with(&format!("{id}."))) {
         Some(id) => source.error(line, format!("in `{id}`: {message}")),

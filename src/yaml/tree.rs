@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Number, Value};
 
 const NODE_LIMIT: usize = 2_000_000;
@@ -28,6 +28,13 @@ pub fn parse(text: &str) -> Result<Value, serde_yaml::Error> {
 
 pub fn is_too_deep(error: &serde_yaml::Error) -> bool {
     error.to_string().contains("recursion limit exceeded")
+}
+
+/// The line of the first tag in a text that parses. The library applies `!!str` and its kin, and drops a key's tag,
+/// without a word. But `@` may stand wherever `!` may, except at the start of a tag.
+pub fn first_tag(text: &str) -> Option<usize> {
+    let error = text.contains('!').then(|| serde_yaml::from_str::<IgnoredAny>(&text.replace('!', "@")).err())??;
+    error.location().map(|location| location.line())
 }
 
 fn build(text: &str) -> Result<Value, serde_yaml::Error> {

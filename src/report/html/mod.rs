@@ -2,6 +2,7 @@
 
 mod listing;
 mod page;
+mod scores;
 mod trend;
 
 pub use page::render;

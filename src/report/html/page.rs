@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::listing::{Excerpt, classed, excerpts};
+use super::scores::{Scored, scored};
 use super::trend::{Trend, trends};
 use crate::project::Project;
 use crate::record::{CaseEntry, CaseRecord, Outcome, Run, Verdict};
@@ -25,6 +26,7 @@ struct Page<'a> {
     problems: Vec<(&'a [Problem], &'a [Problem])>,
     accepted: Vec<Problem>,
     survivors: Vec<(&'a Outcome, Vec<Excerpt<'a>>)>,
+    scored: Vec<Scored<'a>>,
     trends: Vec<Trend>,
     features: Vec<Feature<'a>>,
     notes: Vec<String>,
@@ -57,6 +59,7 @@ pub fn render(project: &Project, run: &Run) -> String {
         problems: by_topic.map(|group| group.split_at(group.len().min(OPEN))).collect(),
         accepted: accepted(run),
         survivors,
+        scored: run.outcomes().iter().filter_map(scored).collect(),
         trends: trends(project, run),
         features,
         notes: summary::notes(run),

@@ -58,6 +58,9 @@ fn sample(run: &Run) -> Sample {
     }
     for outcome in run.outcomes() {
         values.extend(outcome.reading.as_ref().map(|reading| (reading.name.clone(), reading.value)));
+        for score in outcome.metric.iter().flat_map(|scores| &scores.scores) {
+            values.extend(score.value.map(|value| (format!("{}: {}", outcome.id, score.title()), value)));
+        }
         let decided = outcome.artifacts.iter().filter(|mutant| mutant.outcome != MutantOutcome::Unviable).count();
         let caught = outcome.artifacts.iter().filter(|mutant| mutant.outcome.is_caught()).count();
         if decided > 0 && !run.selection.stopped_early {
@@ -85,8 +88,11 @@ fn trend(name: &str, samples: &[Sample]) -> Trend {
     Trend { name: name.to_owned(), latest, levels, points: series.iter().enumerate().map(point).collect() }
 }
 
-/// At most four decimals, and fewer for a large number.
-pub fn number(value: f64) -> String {
+/// At most four decimals, fewer for a large number, and an exponent where they would hide it or run long.
+fn number(value: f64) -> String {
+    if value != 0.0 && !(1e-3..1e7).contains(&value.abs()) {
+        return format!("{value:.2e}");
+    }
     let decimals = if value.abs() < 10.0 { 4 } else { 2 };
     format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }

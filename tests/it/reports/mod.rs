@@ -6,5 +6,6 @@ mod hooks;
 mod page;
 mod projects;
 mod scaffolds;
+mod scores;
 mod shards;
 pub mod tools;

@@ -85,14 +85,15 @@ pub fn run(suite: &Suite, mut request: Request, shell: &dyn Shell, scratch: &Scr
         None => Request { script: suite.test.to_string(), ..request }.env("RATCHET_JUNIT", &report),
     };
     let before = Stamps::take(&root, suite.junit.as_ref());
-    let mut stdout = Vec::new();
+    let (mut stdout, mut fits) = (Vec::new(), true);
     let output = shell.run(&request, &mut |bytes| {
-        if adapter.is_some() && stdout.len() <= STDOUT_LIMIT {
-            stdout.extend_from_slice(bytes);
+        if adapter.is_some() && fits {
+            fits = stdout.len() + bytes.len() <= STDOUT_LIMIT && stdout.try_reserve(bytes.len()).is_ok();
+            stdout.extend_from_slice(if fits { bytes } else { &[] });
         }
     })?;
     let mut tests = match adapter {
-        _ if stdout.len() > STDOUT_LIMIT => Err(ReportError::Unreadable("the output is over 512 MiB".to_owned())),
+        _ if !fits => Err(ReportError::Unreadable("the output is over 512 MiB, or the free memory".to_owned())),
         Some(adapter) => {
             (adapter.read)(&Written { stdout: &text::printable(&String::from_utf8_lossy(&stdout)), report: &report })
         }

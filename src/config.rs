@@ -36,11 +36,24 @@ pub struct Config {
 #[serde(deny_unknown_fields)]
 pub struct Jury {
     /// Default: 1.
+    #[serde(default, deserialize_with = "seats")]
+    #[schemars(range(max = MOST_VOTES))]
     pub votes: Option<NonZeroUsize>,
     /// Default: majority.
     pub quorum: Option<Quorum>,
     /// Has no effect.
     pub panel: Option<Panel>,
+}
+
+const MOST_VOTES: usize = 100;
+
+fn seats<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<NonZeroUsize>, D::Error> {
+    match Option::<NonZeroUsize>::deserialize(deserializer)? {
+        Some(votes) if votes.get() > MOST_VOTES => {
+            Err(serde::de::Error::custom(format!("is over the limit of {MOST_VOTES} votes; use a smaller jury")))
+        }
+        votes => Ok(votes),
+    }
 }
 
 impl Jury {

@@ -6,7 +6,7 @@ use std::{fmt, fs, io};
 
 use crate::text;
 
-const SIZE_LIMIT: usize = 16 << 20;
+pub const SIZE_LIMIT: usize = 16 << 20;
 
 /// The text of a YAML, feature or baseline file, with LF line ends.
 #[derive(Debug, Clone)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::bench::{Bench, INTERRUPTED};
 use super::case::Case;
 use super::fixtures::Slot;
-use super::reply;
+use super::{question, reply};
 use crate::agent::{Agent, HOW_TO_CONFIGURE};
 use crate::config::Quorum;
 use crate::manifest::{Binding, Judged};
@@ -44,9 +44,9 @@ pub fn judge<'a>(
     };
     let trials: Vec<Trial> = (cases.iter())
         .map(|&(case, binding, judged)| {
-            let (rubric, (seats, quorum)) = (reply::rubric(case, judged), judged.jury.resolve(&bench.config.jury));
+            let (rubric, (seats, quorum)) = (question::rubric(case, judged), judged.jury.resolve(&bench.config.jury));
             let seats = if rubric.is_empty() { 0 } else { seats };
-            Trial { case, binding, prompt: reply::prompt(case, judged, &rubric), rubric, seats, quorum }
+            Trial { case, binding, prompt: question::prompt(case, judged, &rubric), rubric, seats, quorum }
         })
         .collect();
     let seats: Vec<_> = trials.iter().flat_map(|trial| (1..=trial.seats).map(move |juror| (trial, juror))).collect();

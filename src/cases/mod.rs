@@ -7,6 +7,7 @@ mod fixtures;
 mod judging;
 mod jury;
 mod playwright;
+mod question;
 mod reply;
 mod set;
 mod web;

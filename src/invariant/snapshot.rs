@@ -10,6 +10,9 @@ use crate::process::{Request, Shell, quote};
 use crate::record::{InvariantKind, Outcome};
 use crate::text;
 
+/// A diff takes many times the memory of its texts, so of longer ones only the first difference is shown.
+const DIFF_LIMIT: usize = 4 << 20;
+
 pub fn evaluate(invariant: &Invariant, snapshot: &Snapshot, context: &Context) -> Outcome {
     let path = &snapshot.golden;
     let outcome = Outcome::new(&invariant.id, InvariantKind::Snapshot, format!("snapshot: {path}"));
@@ -32,9 +35,10 @@ pub fn evaluate(invariant: &Invariant, snapshot: &Snapshot, context: &Context) -
         Ok(produced) => match golden_diff(path, &golden, &produced) {
             None => outcome.pass("produced output matched the golden"),
             Some(diff) => {
-                let words = |bytes: &[u8]| text::comparable(bytes).fields().collect::<Vec<_>>().concat();
+                let [golden, produced] = [&golden, &produced].map(|bytes| text::comparable(bytes));
+                let [golden, produced] = [&golden, &produced].map(|bytes| bytes.fields().flatten());
                 // A diff does not show it.
-                let note = if words(&golden) == words(&produced) { "Only white space differs. " } else { "" };
+                let note = if golden.eq(produced) { "Only white space differs. " } else { "" };
                 let remedy = format!(
                     "{note}Undo what changed the output. If the change is intended, a maintainer runs {rewrite}."
                 );
@@ -57,6 +61,9 @@ pub fn produce(shell: &dyn Shell, request: &Request) -> Result<Vec<u8>, String> 
 pub fn golden_diff(path: &str, golden: &[u8], produced: &[u8]) -> Option<String> {
     let [golden, produced] = [golden, produced].map(text::comparable);
     (golden != produced).then(|| {
+        if golden.len().max(produced.len()) > DIFF_LIMIT {
+            return first_difference(path, &golden, &produced);
+        }
         let shown = |bytes: &[u8]| match str::from_utf8(bytes) {
             Ok("") => String::new(),
             Ok(text) => format!("{text}\n"),
@@ -65,4 +72,16 @@ pub fn golden_diff(path: &str, golden: &[u8], produced: &[u8]) -> Option<String>
         let diff = text::unified_diff(&shown(&golden), &shown(&produced), (path, "produced output"), 3);
         text::head(&diff, 200_000).to_owned()
     })
+}
+
+fn first_difference(path: &str, golden: &[u8], produced: &[u8]) -> String {
+    let same = golden.lines().zip(produced.lines()).take_while(|(golden, produced)| golden == produced).count();
+    let side = |sign: char, bytes: &[u8]| {
+        let line = bytes.lines().nth(same).map(|line| format!("{sign}{}\n", text::head(&line.to_str_lossy(), 2000)));
+        line.unwrap_or_default()
+    };
+    let (line, golden, produced) = (same + 1, side('-', golden), side('+', produced));
+    format!(
+        "--- {path}\n+++ produced output\n@@ -{line} +{line} @@ too long to show all differences\n{golden}{produced}"
+    )
 }

@@ -77,6 +77,7 @@ pub fn likeness(label: &str) -> String {
             format!("{}{}", if label.starts_with('-') { "-" } else { "" }, digits.trim_start_matches('0'))
         }
         _ => {
+            let label: Cow<str> = if label.is_ascii() { label.into() } else { label.nfkc().collect::<String>().into() };
             let words = label.trim_end_matches('.').split(|c: char| c.is_whitespace() || c == '_');
             words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
         }

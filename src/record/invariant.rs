@@ -171,3 +171,31 @@ impl InvariantGate {
         Self { outcomes: Vec::new(), failing: vec!["invariants.yaml".to_owned()], load_error: Some(error) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: prop::test_runner::RngSeed::Fixed(3), ..Default::default() })]
+
+        #[test]
+        fn a_worse_measure_or_a_higher_baseline_or_less_tolerance_never_turns_a_fail_into_a_pass(
+            [before, now] in prop::array::uniform2(-20..20),
+            [tolerance, step] in prop::array::uniform2(0..10),
+            unit in prop::sample::select(vec![1e-9, 0.1, 1.0, 1e15]),
+            (direction, sign) in prop::sample::select(vec![(Direction::Up, 1), (Direction::Down, -1)]),
+        ) {
+            let fails = |before: i32, now: i32, tolerance: i32| {
+                let [before, now, tolerance] = [sign * before, sign * now, tolerance].map(|it| f64::from(it) * unit);
+                direction.worsened(before, now, tolerance)
+            };
+            let failed = fails(before, now, tolerance);
+            prop_assert_eq!(failed, before - now > tolerance);
+            prop_assert!(!failed || fails(before, now - step, tolerance) && fails(before + step, now, tolerance));
+            prop_assert!(!failed || fails(before, now, (tolerance - step).max(0)));
+        }
+    }
+}

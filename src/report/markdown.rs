@@ -116,6 +116,6 @@ fn fence(text: &str) -> String {
         return String::new();
     }
     let cut = if shown.len() < text.trim_end().len() { "\n…" } else { "" };
-    let (ticks, language) = (ticks(shown, 3), if super::paint::is_diff(shown) { "diff" } else { "text" });
+    let (ticks, language) = (ticks(shown, 3), if super::diff::is_diff(shown) { "diff" } else { "text" });
     format!("{ticks}{language}\n{shown}{cut}\n{ticks}\n\n")
 }

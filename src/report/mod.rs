@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod brief;
+mod diff;
 mod format;
 mod html;
 pub mod json;

@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
+use super::diff::{Part, parts};
 use crate::text;
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -16,23 +17,18 @@ pub fn paint(style: Style, content: &str) -> String {
     format!("{style}{}{style:#}", text::printable(content))
 }
 
-pub(super) fn is_diff(content: &str) -> bool {
-    ["--- ", "@@", "diff "].iter().any(|start| content.starts_with(start))
-}
-
 /// At most `limit` lines, indented, and coloured if they are a diff.
 pub fn block(content: &str, indent: usize, limit: usize) -> String {
-    let is_diff = is_diff(content);
-    let line = |line: &str| {
-        let style = match line.chars().next().filter(|_| is_diff) {
-            _ if is_diff && ["--- ", "+++ ", "@@"].iter().any(|start| line.starts_with(start)) => FAINT,
-            Some('+') => GOOD,
-            Some('-') => BAD,
-            _ => PLAIN,
+    let line = |(part, line)| {
+        let style = match part {
+            Part::Heading => FAINT,
+            Part::Added => GOOD,
+            Part::Removed => BAD,
+            Part::Plain => PLAIN,
         };
         format!("{:indent$}{}\n", "", paint(style, text::head(line, 400)))
     };
-    let mut lines: String = content.lines().take(limit).map(line).collect();
+    let mut lines: String = parts(content).take(limit).map(line).collect();
     let more = content.lines().count().saturating_sub(limit);
     if more > 0 {
         lines += &format!("{:indent$}{}\n", "", paint(FAINT, &format!("… {}", text::count(more, "more line"))));

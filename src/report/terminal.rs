@@ -78,13 +78,15 @@ fn invariant_lines(run: &Run) -> Vec<String> {
             outcome.mutation.iter().flat_map(|summary| &summary.notes).map(|note| format!("  {}", paint(FAINT, note))),
         );
         lines.extend(scores::lines(outcome).iter().map(score_line));
-        lines.extend(scores::warnings(outcome).map(|said| format!("  {} {}", paint(DOUBTFUL, "!"), paint(FAINT, said))));
+        lines
+            .extend(scores::warnings(outcome).map(|said| format!("  {} {}", paint(DOUBTFUL, "!"), paint(FAINT, said))));
     }
     lines
 }
 
 fn score_line(line: &ScoreLine) -> String {
-    let facts = [("95% interval", &line.score.interval_text()), ("must be", &line.required), ("baseline", &line.baseline)];
+    let facts =
+        [("95% interval", &line.score.interval_text()), ("must be", &line.required), ("baseline", &line.baseline)];
     let facts = facts.iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("{label} {fact}"));
     let value = paint(if line.bar.met { GOOD } else { BAD }, &line.value);
     format!("  {} {value}  {}", line.score.title(), paint(FAINT, &facts.collect::<Vec<_>>().join("; ")))

@@ -7,7 +7,7 @@ use super::disk::{StoreError, is_newer, refuse_newer, sweep_unfinished, write_at
 use super::runs;
 use crate::project::{BASELINE, Project, RUNS};
 use crate::record::{Baseline, FORMAT_VERSION};
-use crate::source::{Source, SourceError};
+use crate::source::{SIZE_LIMIT, Source, SourceError};
 use crate::text;
 
 const REPAIR: &str = "To replace it: `ratchet eval run --no-baseline`, then `ratchet eval baseline --force`.";
@@ -63,6 +63,9 @@ pub fn parse(project: &Project, source: &Source) -> Result<Stored, SourceError> 
 /// Returns whether the file changed. The caller holds the lock.
 pub fn save(project: &Project, baseline: &Baseline, run_id: &str) -> Result<bool, StoreError> {
     let content = render(baseline);
+    if content.len() > SIZE_LIMIT {
+        return Err(StoreError::BaselineTooLarge);
+    }
     let present = Source::read(&project.root, BASELINE).ok().flatten();
     let changed = present.is_none_or(|present| present.text != content);
     let path = project.path(BASELINE);

@@ -21,6 +21,11 @@ pub enum StoreError {
     Write { path: String, error: io::Error },
     #[error(transparent)]
     Unreadable(#[from] SourceError),
+    #[error(
+        "the baseline would be over the limit of 16 MiB, so it is left as it was. It has a line for each case, known \
+         mutant and true label: score free text with `exact_match` alone, which keeps no labels"
+    )]
+    BaselineTooLarge,
     #[error("no run is stored yet; run `ratchet eval run` first")]
     NoRuns,
     #[error("no stored run is called `{0}`; `ratchet eval list` shows them")]

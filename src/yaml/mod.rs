@@ -5,6 +5,7 @@ mod locate;
 mod scalars;
 mod strict;
 mod tree;
+mod wording;
 
 pub use document::{Document, Node};
 pub use scalars::{Glob, Globs, Text, Timeout};

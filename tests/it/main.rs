@@ -6,4 +6,5 @@ mod integrity;
 mod metrics;
 mod mutation;
 mod reports;
+mod structure;
 mod support;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::record::{MutantOutcome, MutantRecord, Outcome};
-use crate::report::paint::is_diff;
+use crate::report::diff::{Part, parts};
 use crate::text;
 
 /// Lines shown on each side of a survivor.
@@ -11,16 +11,13 @@ const CONTEXT: usize = 3;
 
 /// Each line of `content`, after the class that colours it.
 pub fn classed(content: &str) -> Vec<(&'static str, String)> {
-    let content = text::printable(content);
-    let is_diff = is_diff(&content);
-    let class = |line: &str| match line.as_bytes() {
-        _ if !is_diff => "",
-        [b'@', b'@', ..] | [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => "faint",
-        [b'+', ..] => "add",
-        [b'-', ..] => "del",
-        _ => "",
+    let class = |part| match part {
+        Part::Heading => "faint",
+        Part::Added => "add",
+        Part::Removed => "del",
+        Part::Plain => "",
     };
-    content.trim_end().lines().map(|line| (class(line), line.to_owned())).collect()
+    parts(text::printable(content).trim_end()).map(|(part, line)| (class(part), line.to_owned())).collect()
 }
 
 pub struct Excerpt<'a> {

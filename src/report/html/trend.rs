@@ -75,7 +75,8 @@ fn trend(name: &str, samples: &[Sample]) -> Trend {
     let series: Vec<(&Sample, f64)> = samples.iter().filter_map(|s| Some((s, *s.values.get(name)?))).collect();
     let values = || series.iter().map(|(_, value)| *value);
     let (low, high) = (values().fold(f64::INFINITY, f64::min), values().fold(f64::NEG_INFINITY, f64::max));
-    let height = |value: f64| TOP + HEIGHT * if high > low { (high - value) / (high - low) } else { 0.5 };
+    let height =
+        |value: f64| TOP + HEIGHT * if number(high) != number(low) { (high - value) / (high - low) } else { 0.5 };
     let point = |(position, (sample, value)): (usize, &(&Sample, f64))| Point {
         x: LEFT + WIDTH * position as f64 / (series.len() - 1).max(1) as f64,
         y: height(*value),

@@ -83,3 +83,22 @@ fn a_pattern_that_backtracks_for_ever_gives_no_answer() {
     folder.ratchet("eval run").exits(1).says("could not be evaluated").says("backtracking");
     folder.edit(MANIFEST, r"\1", "").ratchet("eval run").exits(1).says("pass-condition-unmet");
 }
+
+#[test]
+fn a_gigabyte_from_any_other_command_is_a_violation_with_its_cause() {
+    for (keys, cause) in [
+        ("kind: suite, test: jest", "the output is over 512 MiB"),
+        ("kind: monotonic, measure: m, produce: {run: jest}", "limit of 64 MiB"),
+    ] {
+        let folder = with_invariant(keys);
+        folder.write("bin/jest", "head -c 1000000000 /dev/zero").sh("chmod +x bin/jest");
+        folder.try_sh("ulimit -d 400000; PATH=$PWD/bin:$PATH $RATCHET eval run").exits(1).says(cause);
+    }
+}
+
+#[test]
+fn a_capture_that_backtracks_for_ever_gives_no_number() {
+    let produce = format!(r"produce: {{run: echo {}b, match: '^(a+)+\1$'}}", "a".repeat(60));
+    let folder = with_invariant(&format!("kind: monotonic, measure: m, timeout: 1s, {produce}"));
+    folder.ratchet("eval run").exits(1).says("gave no number").says("backtracking");
+}

@@ -1,4 +1,4 @@
-//! Records that an earlier release wrote keep their meaning. The samples come from `fixtures/example`, and never change.
+//! Records that an earlier release wrote keep their meaning. A sample never changes once its format is released.
 
 use ratchet::record::{Baseline, Run};
 use serde::Serialize;
@@ -68,4 +68,25 @@ fn a_version_1_baseline_knows_its_measures_and_a_renamed_case_by_its_fingerprint
         folder.write(SPEC, json!({"features/f#a": {"kind": "deterministic", "check": check}}).to_string()).gated("", 1);
     assert_eq!(run["diff"]["renamedCases"], json!({"features/postage#one-parcel": "features/f#a"}));
     assert_eq!(each(&run["invariants"], "evidence"), "current 2 < baseline 5 current 16 > baseline 15");
+}
+
+#[test]
+fn a_version_1_run_shows_its_tests_and_scores() {
+    let folder = Folder::new();
+    let page =
+        folder.write(&format!("{RUNS}/1.json"), sample("run.json")).ratchet("eval report --format html").exits(0);
+    page.says("skipped: postage &#62; abroad")
+        .says("0.3755 to 0.9638")
+        .says("0.8000 (tolerance 0.05)")
+        .says("Confusion");
+}
+
+#[test]
+fn a_version_1_baseline_knows_its_scores_and_rows() {
+    let folder = Folder::new();
+    folder
+        .write(BASELINE, sample("baseline.json"))
+        .write("p.csv", format!("truth,prediction\n{}", "home,x\n".repeat(5)));
+    folder.manifest(&["{id: zones, kind: metric, active: true, data: p.csv, require: {accuracy: 0}, tolerance: 0}"]);
+    folder.ratchet("eval run").exits(1).says("worsened from 0.8000").says("\"abroad\" fell from 2 to 0");
 }

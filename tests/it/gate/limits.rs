@@ -103,3 +103,33 @@ fn a_feature_whose_name_is_not_text_is_not_passed_over() {
     folder.sh(&format!(r"cp {FEATURE} .ratchet/features/caf$'\351'.feature"));
     folder.ratchet("eval run").exits(2).says("name is not UTF-8");
 }
+
+#[test]
+fn a_baseline_that_could_not_be_read_back_is_not_written() {
+    let folder = with_invariant("kind: metric, data: p.csv, require: {accuracy: 0}");
+    let with_label = |length: usize| folder.write("p.csv", format!("truth,prediction\n{},a\n", "x".repeat(length)));
+    let before = with_label(1).promoted().read(BASELINE);
+    with_label(16 * MIB - before.len() + 2).ratchet("eval run");
+    folder.ratchet("eval baseline --force").exits(2).says("limit of 16 MiB");
+    assert_eq!(folder.read(BASELINE), before);
+}
+
+#[test]
+fn a_jury_may_have_100_votes() {
+    let folder = two_cases();
+    folder.write(CONFIG, "eval: {jury: {votes: 100}}").ratchet("eval set").exits(0);
+    folder.edit(CONFIG, "100", "101").ratchet("eval set").exits(2).says("config.yaml:1").says("limit of 100 votes");
+}
+
+#[test]
+fn a_producer_may_print_64_mib() {
+    let folder = with_invariant("kind: snapshot, golden: g, produce: {run: head -c 67108864 /dev/zero}");
+    folder.write("g", vec![0; 64 * MIB]).gated("", 0);
+}
+
+#[test]
+fn of_a_very_long_snapshot_the_first_difference_is_shown_in_little_memory() {
+    let folder = with_invariant("kind: snapshot, golden: g, produce: {run: seq 2000000}");
+    let ran = folder.try_sh("seq 2000000 | sed 's/^1500$/x/' > g; ulimit -d 150000; $RATCHET eval run");
+    ran.exits(1).says("@@ -1500 +1500 @@").says("-x\n").says("+1500\n");
+}

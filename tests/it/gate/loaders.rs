@@ -211,7 +211,10 @@ fn a_binding_for_a_change_is_a_warning_only_when_the_change_is_in_scope() {
 fn a_tag_of_any_form_is_refused_and_an_exclamation_mark_in_text_is_not() {
     for check in ["run: !!str true", "run: !!x true", "run: !<tag:yaml.org,2002:str> true", "!x run: 'true'"] {
         let folder = Folder::new();
-        folder.write(MANIFEST, format!("invariants:\n- id: i\n  kind: deterministic\n  active: true\n  check:\n    {check}\n"));
+        folder.write(
+            MANIFEST,
+            format!("invariants:\n- id: i\n  kind: deterministic\n  active: true\n  check:\n    {check}\n"),
+        );
         folder.ratchet("eval run").exits(1).says("invariants.yaml:6: in `i`: YAML tags");
     }
     let texts = "a: '!!str x' # !!\nb: x !!y\n  !z\nc: |\n  ! false\nd: [\"!\", a!]\n";

@@ -79,12 +79,13 @@ fn another_encoding_is_named_with_its_line() {
 }
 
 #[test]
-fn yaml_with_hard_spaces_or_tabs_is_refused_by_name() {
+fn yaml_with_hard_spaces_tabs_or_a_code_fence_is_refused_by_name() {
     let folder = clean();
     for (text, said) in [
         ("eval:\n\u{a0}\u{a0}jobs: 1", "no-break space"),
         ("eval:\n  timeout:\u{a0}9s", "no-break space"),
         ("eval:\n\tjobs: 1", "tabs"),
+        ("\n```yaml\neval: {}\n```", "code fence"),
     ] {
         folder.write(CONFIG, text).ratchet("eval run").exits(2).says("config.yaml:2: ").says(said);
     }

@@ -108,7 +108,7 @@ fn spellings_of_one_number_or_boolean_are_one_label_but_no_exact_match() {
 
 #[test]
 fn labels_that_only_look_alike_differ_with_a_warning() {
-    for rows in ["x,x\nCat,cat\n", "x,x\n007,7\n", "x,x\n1.10,1.1\n", "x,x\ntrue,1\n"] {
+    for rows in ["x,x\nCat,cat\n", "x,x\n007,7\n", "x,x\n1.10,1.1\n", "x,x\ntrue,1\n", "x,x\nｃａｔ,cat\n"] {
         let output = accuracy(rows, "");
         assert_eq!(output["scores"]["accuracy"], 0.5);
         assert_eq!(warnings(&output), ["few_rows", "small_class", "near_miss_labels"]);

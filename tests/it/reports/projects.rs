@@ -71,13 +71,17 @@ pub fn hostile() -> Folder {
 pub fn scored() -> Folder {
     let folder = Folder::new();
     let predict = |right: usize| {
-        let row = |truth, prediction, times| format!("{}\n", json!({"truth": truth, "prediction": prediction})).repeat(times);
+        let row =
+            |truth, prediction, times| format!("{}\n", json!({"truth": truth, "prediction": prediction})).repeat(times);
         let rows = [row("cat", "cat", 100), row(MARKUP, MARKUP, right), row(MARKUP, "cat", 100 - right)];
         folder.write("labels.jsonl", rows.concat()).ratchet("eval run").exits(1);
     };
     folder.write("sizes.csv", "truth,prediction\n1,1\n2,2.1\n");
     add_invariant(&folder, "{id: error, kind: metric, active: true, data: sizes.csv, require: {mae: 1}}");
-    add_invariant(&folder, "{id: quality, kind: metric, active: true, data: labels.jsonl, require: {accuracy: 0.5}, tolerance: 0.01}");
+    add_invariant(
+        &folder,
+        "{id: quality, kind: metric, active: true, data: labels.jsonl, require: {accuracy: 0.5}, tolerance: 0.01}",
+    );
     predict(80);
     folder.ratchet("eval baseline").exits(0);
     predict(70);

@@ -6,7 +6,8 @@ use super::projects::scored;
 fn each_score_is_shown_with_its_interval_its_bar_and_its_baseline() {
     let folder = scored();
     let report = |format: &str| folder.ratchet(&format!("eval report --format {format}")).exits(0);
-    report("text").says("accuracy 0.8500  95% interval 0.7939 to 0.8929; must be >= 0.5; baseline 0.9000 (tolerance 0.01)");
+    report("text")
+        .says("accuracy 0.8500  95% interval 0.7939 to 0.8929; must be >= 0.5; baseline 0.9000 (tolerance 0.01)");
     report("markdown")
         .says("| ❌ | `quality` | accuracy | 0.8500 | 0.7939 to 0.8929 | >= 0.5 | 0.9000 (tolerance 0.01) |")
         .says("| ✅ | `error` | mae | 0.0500 |");

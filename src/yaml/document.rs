@@ -140,4 +140,3 @@ impl<'a> Node<'a> {
         at.error(plain_words(&error.inner().to_string(), at.value, shared))
     }
 }
-

@@ -56,7 +56,8 @@ fn spool(context: &Context, request: &Request) -> io::Result<(Output, PathBuf)> 
             written = file.write_all(bytes);
         }
     })?;
-    written.map(|()| (output, path))
+    let unkept = |error| io::Error::other(format!("its output cannot be kept ({error}); make room, or set TMPDIR"));
+    written.map(|()| (output, path)).map_err(unkept)
 }
 
 fn judge(mut outcome: Outcome, quality: &Quality, scores: &Scores, context: &Context) -> Outcome {

@@ -18,12 +18,12 @@ fn paths(node: Node, code: &str, prefix: &str, found: &mut Vec<String>) {
     let mut prefix = prefix.to_owned();
     match node.kind() {
         // In a file's own tests `super` is that file.
-        "mod_item" => return,
-        "scoped_identifier" | "scoped_type_identifier" => return found.push(prefix + text(node)),
-        "identifier" | "self" if !prefix.is_empty() => return found.push(prefix + text(node)),
+        "mod_item" => {}
+        "scoped_identifier" | "scoped_type_identifier" => found.push(prefix + text(node)),
+        "identifier" | "self" if !prefix.is_empty() => found.push(prefix + text(node)),
         "scoped_use_list" => {
             prefix += &format!("{}::", text(node.child_by_field_name("path").unwrap()));
-            return paths(node.child_by_field_name("list").unwrap(), code, &prefix, found);
+            paths(node.child_by_field_name("list").unwrap(), code, &prefix, found);
         }
         _ => node.children(&mut node.walk()).for_each(|child| paths(child, code, &prefix, found)),
     }

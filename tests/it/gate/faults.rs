@@ -100,6 +100,14 @@ fn a_fixture_that_does_not_fit_leaves_its_cases_unjudged() {
 }
 
 #[test]
+fn predictions_that_do_not_fit_are_not_scored_in_part() {
+    let rows = "echo truth,prediction; yes a,a | head -n 50000; yes a,b | head -n 50000";
+    let folder = with_invariant(&format!("kind: metric, produce: {{run: '{rows}'}}, require: {{accuracy: 0.9}}"));
+    folder.try_sh(&format!("{} $RATCHET eval run", room_for(50))).exits(1).says("make room, or set TMPDIR");
+    folder.assert_no_scratch();
+}
+
+#[test]
 fn a_missing_temporary_folder_is_named() {
     two_cases().try_sh("TMPDIR=$PWD/nowhere $RATCHET eval run").exits(2).says("set TMPDIR");
 }
@@ -107,7 +115,7 @@ fn a_missing_temporary_folder_is_named() {
 #[test]
 fn a_read_only_project_can_be_read_and_says_what_it_cannot_write() {
     let folder = two_cases();
-    folder.gated("", 0);
+    folder.write("p.csv", "truth,prediction\na,a\n").gated("", 0);
     // Root may write anywhere, so it runs the binary as another user, from a place that this user can reach.
     folder.sh("ln $RATCHET ../ratchet 2>/dev/null || cp $RATCHET ../ratchet; chmod -R a+rX,a-w .; chmod a+rx ..");
     let run = |arguments: &str| -> Ran {
@@ -121,6 +129,8 @@ fn a_read_only_project_can_be_read_and_says_what_it_cannot_write() {
     run("eval report --check").exits(0);
     run("eval run").exits(2).says("cannot write").says(RUNS).says("Permission denied");
     run("eval baseline").exits(2).says("cannot write").says(BASELINE);
+    run("metrics evaluate p.csv").exits(0);
+    run("metrics store-result x p.csv").exits(2).says("metrics.db");
     folder.sh("chmod -R u+w .");
 }
 

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod brief;
+mod diff;
 mod format;
 mod html;
 pub mod json;
@@ -12,6 +13,7 @@ pub mod paint;
 mod problems;
 mod sarif;
 mod scorecard;
+mod scores;
 mod stryker;
 mod summary;
 pub mod terminal;

@@ -58,6 +58,9 @@ fn sample(run: &Run) -> Sample {
     }
     for outcome in run.outcomes() {
         values.extend(outcome.reading.as_ref().map(|reading| (reading.name.clone(), reading.value)));
+        for score in outcome.metric.iter().flat_map(|scores| &scores.scores) {
+            values.extend(score.value.map(|value| (format!("{}: {}", outcome.id, score.title()), value)));
+        }
         let decided = outcome.artifacts.iter().filter(|mutant| mutant.outcome != MutantOutcome::Unviable).count();
         let caught = outcome.artifacts.iter().filter(|mutant| mutant.outcome.is_caught()).count();
         if decided > 0 && !run.selection.stopped_early {
@@ -72,7 +75,8 @@ fn trend(name: &str, samples: &[Sample]) -> Trend {
     let series: Vec<(&Sample, f64)> = samples.iter().filter_map(|s| Some((s, *s.values.get(name)?))).collect();
     let values = || series.iter().map(|(_, value)| *value);
     let (low, high) = (values().fold(f64::INFINITY, f64::min), values().fold(f64::NEG_INFINITY, f64::max));
-    let height = |value: f64| TOP + HEIGHT * if high > low { (high - value) / (high - low) } else { 0.5 };
+    let height =
+        |value: f64| TOP + HEIGHT * if number(high) != number(low) { (high - value) / (high - low) } else { 0.5 };
     let point = |(position, (sample, value)): (usize, &(&Sample, f64))| Point {
         x: LEFT + WIDTH * position as f64 / (series.len() - 1).max(1) as f64,
         y: height(*value),
@@ -85,8 +89,11 @@ fn trend(name: &str, samples: &[Sample]) -> Trend {
     Trend { name: name.to_owned(), latest, levels, points: series.iter().enumerate().map(point).collect() }
 }
 
-/// At most four decimals, and fewer for a large number.
-pub fn number(value: f64) -> String {
+/// At most four decimals, fewer for a large number, and an exponent where they would hide it or run long.
+fn number(value: f64) -> String {
+    if value != 0.0 && !(1e-3..1e7).contains(&value.abs()) {
+        return format!("{value:.2e}");
+    }
     let decimals = if value.abs() < 10.0 { 4 } else { 2 };
     format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }

@@ -79,7 +79,9 @@ impl Folder {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
             let outer = ["RATCHET_", "GITHUB_", "GITLAB_", "CI", "GIT_", "CLICOLOR", "NO_COLOR", "CARGO_TARGET_DIR"];
-            if outer.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            // When ratchet mutates this crate, these two tell the binary which mutant to be.
+            let steers_a_mutant = name == "RATCHET_SWITCH" || name == "RATCHET_REACH";
+            if !steers_a_mutant && outer.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
                 command.env_remove(name);
             }
         }

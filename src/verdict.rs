@@ -95,6 +95,91 @@ mod tests {
         }
     }
 
+    fn add_case(run: &mut Run, id: &str, kind: Option<BindingKind>, verdict: Verdict) {
+        let case = serde_json::json!({"id": id, "feature": "", "scenario": "", "source": "", "steps": [], "bindingKind": kind});
+        run.cases.push(serde_json::from_value(case).unwrap());
+        run.verdicts.insert(id.to_owned(), CaseRecord { verdict, ..CaseRecord::default() });
+    }
+
+    /// Settles the run, and gives each one that objects with what it names.
+    fn objections(run: &mut Run) -> String {
+        run.gate = Contributor::ALL.into_iter().filter(|id| !run.selection.switched_off.contains(id)).collect();
+        settle(run);
+        let failed: Vec<_> = run.contributors.iter().filter(|part| part.status == Overall::Fail).collect();
+        assert_eq!(run.passed(), failed.is_empty());
+        failed.iter().map(|part| format!("{:?} {}", part.id, part.failing.join(" "))).collect::<Vec<_>>().join("; ")
+    }
+
+    #[test]
+    fn each_contributor_names_what_fails_it() {
+        use Verdict::{Fail, Pass, Skipped, Unjudged};
+        let mut run = Run::default();
+        for (id, kind, verdict) in [
+            ("good", Some(BindingKind::Deterministic), Pass),
+            ("web", Some(BindingKind::Web), Unjudged),
+            ("judged", Some(BindingKind::LlmJudge), Fail),
+            ("by-hand", None, Fail),
+            ("unbound", None, Unjudged),
+            ("skipped", None, Skipped),
+        ] {
+            add_case(&mut run, id, kind, verdict);
+        }
+        run.promised = ["good", "judged", "skipped", "gone"].map(str::to_owned).to_vec();
+        run.invariant_gate = Some(InvariantGate::unloadable(String::new()));
+        let (findings, error) = (vec![finding(false)], Some(String::new()));
+        run.integrity = Some(Integrity { findings, error, ..Integrity::default() });
+        assert_eq!(
+            objections(&mut run),
+            "Deterministic web by-hand; LlmJudge judged; Invariants invariants.yaml; \
+             Regression judged skipped gone; Integrity base f"
+        );
+        assert_eq!(run.diff.skipped_regressions, ["skipped"]);
+        run.selection.switched_off = vec![Contributor::LlmJudge, Contributor::Invariants];
+        run.integrity = Some(Integrity { findings: vec![finding(true)], ..Integrity::default() });
+        assert_eq!(objections(&mut run), "Deterministic web by-hand; Regression skipped gone");
+    }
+
+    #[test]
+    fn a_run_has_substance_only_if_something_was_checked() {
+        for (facts, expected) in [
+            ("", false),
+            ("passed", true),
+            ("failed", true),
+            ("unjudged", false),
+            ("passed by-hand", false),
+            ("measure", true),
+            ("unevaluable", false),
+            ("count", false),
+            ("count unjudged", false),
+            ("count no-jury", false),
+            ("count unjudged no-jury", true),
+            ("unevaluable unjudged no-jury", false),
+            ("compared", false),
+            ("compared no-jury", false),
+            ("compared no-commands", true),
+            ("no-commands", false),
+        ] {
+            let mut run = Run { integrity: Some(Integrity::default()), ..Run::default() };
+            let gate = |measure: &str| Outcome::new("i", InvariantKind::Monotonic, measure.to_owned());
+            for fact in facts.split_whitespace() {
+                match fact {
+                    "passed" => add_case(&mut run, "a", Some(BindingKind::LlmJudge), Verdict::Pass),
+                    "failed" => add_case(&mut run, "a", Some(BindingKind::LlmJudge), Verdict::Fail),
+                    "unjudged" => add_case(&mut run, "a", Some(BindingKind::LlmJudge), Verdict::Unjudged),
+                    "by-hand" => run.verdicts.get_mut("a").unwrap().source = RecordSource::Manual,
+                    "measure" => run.invariant_gate = Some(InvariantGate::of(vec![gate("size").pass("")])),
+                    "unevaluable" => run.invariant_gate = Some(InvariantGate::of(vec![gate("size")])),
+                    "count" => run.invariant_gate = Some(InvariantGate::of(vec![gate("scenario-count").pass("")])),
+                    "no-jury" => run.selection.switched_off.push(Contributor::LlmJudge),
+                    "no-commands" => run.selection.switched_off.push(Contributor::Deterministic),
+                    "compared" => run.integrity.as_mut().unwrap().base = Some("commit".to_owned()),
+                    _ => unreachable!("{fact}"),
+                }
+            }
+            assert_eq!(!objections(&mut run).ends_with("Substance nothing-checked"), expected, "{facts}");
+        }
+    }
+
     prop_compose! {
         fn runs()(
             cases in prop::collection::vec((
@@ -110,12 +195,9 @@ mod tests {
             run.gate.push(Contributor::Substance);
             for (index, (verdict, kind, promised)) in cases.into_iter().enumerate() {
                 let id = index.to_string();
-                let case = serde_json::json!({"id": id, "feature": "", "scenario": "", "source": "", "steps": [], "bindingKind": kind});
-                run.cases.push(serde_json::from_value(case).unwrap());
                 // Only a bound case whose contributor is on is ever judged.
-                let judged = kind.is_some() && !run.leaves_out(&run.cases[index]);
-                let verdict = if judged { verdict } else { Verdict::Unjudged };
-                run.verdicts.insert(id.clone(), CaseRecord { verdict, ..CaseRecord::default() });
+                let judged = kind.is_some_and(|kind| run.gate.contains(&Contributor::of(kind)));
+                add_case(&mut run, &id, kind, if judged { verdict } else { Verdict::Unjudged });
                 run.promised.extend(promised.then_some(id));
             }
             let outcome = |status| Outcome { status, ..Outcome::new("i", InvariantKind::Deterministic, String::new()) };

@@ -135,8 +135,12 @@ mod tests {
 
     use super::*;
 
+    fn read(condition: &str) -> Condition {
+        Condition::try_from(condition.to_owned()).unwrap()
+    }
+
     fn met(condition: &str, output: &str, piece: usize) -> bool {
-        let condition = Condition::try_from(condition.to_owned()).unwrap();
+        let condition = read(condition);
         let mut watcher = condition.watch();
         output.as_bytes().chunks(piece).for_each(|bytes| watcher.feed(bytes));
         watcher.is_met(Duration::from_secs(5)).unwrap()
@@ -152,6 +156,7 @@ mod tests {
             ("exit_zero", "", false),
             ("exit 1", "", false),
             ("exit 01", "", false),
+            ("exit 0_", "", false),
             ("contains: hi", "hi", false),
             ("contains: hi", "oh hi", true),
             ("Contains:hi", "hi", false),
@@ -160,10 +165,15 @@ mod tests {
             ("regex:^hi$", "hi", true),
             (r"regex:^\d+$", "٣", false),
             (r"regex:^[\w-]+$", "a-é", false),
+            (r"regex:^\d\D\w\W$", "1٣_é", true),
             (r"regex:\bb\b", "éb", true),
+            (r"regex:\bb", "ab", false),
+            (r"regex:\Bb", "éb", false),
+            (r"regex:^a\.$", "a.", true),
             (r"regex:^.{2}$", "é日", true),
             (r"regex:\<b\>", "b", false),
             (r"regex:a(?!b)", "ab", false),
+            ("regex:a", "ab and more", true),
             (r"regex:(a)\1", "aa", true),
             (r"regex:^{}", "{}", true),
         ] {
@@ -176,6 +186,30 @@ mod tests {
         for condition in ["contains:", "contains:  ", "regex:", "regex:("] {
             assert!(Condition::try_from(condition.to_owned()).is_err(), "{condition}");
         }
+    }
+
+    #[test]
+    fn conditions_compare_by_what_they_mean() {
+        for (a, b, canonical, implies) in [
+            ("exit 0", "", "exit-zero", [true, true]),
+            ("ok", " contains:ok ", "contains:ok", [true, true]),
+            ("all ok", "ok", "contains:all ok", [true, false]),
+            (" regex:ok ", "regex:ok", "regex:ok", [true, true]),
+            ("regex:ok", "regex:o", "regex:ok", [false, false]),
+            ("regex:ok", "exit-zero", "regex:ok", [true, false]),
+        ] {
+            let (a, b) = (read(a), read(b));
+            assert_eq!((&*a.canonical(), [a.implies(&b), b.implies(&a)]), (canonical, implies));
+            assert_eq!(a == b, implies == [true, true], "{canonical}");
+        }
+    }
+
+    #[test]
+    fn a_search_for_text_holds_no_more_output_than_the_text_is_long() {
+        let condition = read("needle");
+        let mut watcher = condition.watch();
+        watcher.feed(&[b'x'; 100]);
+        assert!(matches!(watcher.0, Watching::Text(_, held) if held.len() <= 6));
     }
 
     proptest! {

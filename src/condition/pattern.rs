@@ -181,3 +181,47 @@ impl Automaton {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const AMPLE: Duration = Duration::from_secs(60);
+
+    fn read(source: &str) -> Pattern {
+        Pattern::try_from(source.to_owned()).unwrap()
+    }
+
+    #[test]
+    fn both_engines_capture_the_first_group_of_the_last_match() {
+        for (source, expected) in [(r"(\d)(\w)", Some("2")), (r"\d\w", Some("2b")), ("z", None)] {
+            let patterns = [read(source), read(&format!("{source}(?!!)"))];
+            assert!(matches!(patterns, [Pattern::Linear(_), Pattern::Backtracking(_)]));
+            for pattern in patterns {
+                assert_eq!(pattern.last_capture("1a 2b", AMPLE).unwrap().as_deref(), expected, "{pattern:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_stream_is_searched_only_until_the_answer_is_known() {
+        for (source, expected) in [("a", true), ("^b", false)] {
+            let pattern = read(source);
+            let mut search = pattern.search();
+            search.feed(b"aaaa");
+            assert!(matches!(search, Search::Done(Ok(found)) if found == expected), "{source}");
+        }
+    }
+
+    #[test]
+    fn past_a_limit_there_is_no_answer() {
+        assert_eq!(read("(?!a)").search().finish(Duration::ZERO), Err(Undecided::Backtracking));
+        assert_eq!(read("(a{1000}){10}").search().finish(AMPLE), Ok(false));
+        assert_eq!(read("(a{1000}){1000}").search().finish(AMPLE), Err(Undecided::TooLarge));
+        let mut search = Search::Whole("a", Vec::new());
+        search.feed(&vec![0; 64 * 1024 * 1024]);
+        assert!(matches!(search, Search::Whole(..)));
+        search.feed(b"a");
+        assert_eq!(search.finish(AMPLE), Err(Undecided::TooLong));
+    }
+}

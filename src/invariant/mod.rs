@@ -14,3 +14,6 @@ pub use evaluate::{evaluate, evaluate_all};
 pub use snapshot::{golden_diff, produce};
 
 pub use crate::mutation::conclude as conclude_mutation;
+
+#[cfg(test)]
+mod tests;

@@ -9,9 +9,7 @@ pub const Z: f64 = 1.959_963_984_540_054;
 
 /// P(T > t) for Student's t.
 pub fn t_tail(t: f64, freedom: f64) -> f64 {
-    let beyond = if !(t * t).is_finite() {
-        0.0
-    } else if freedom < 10_000.0 {
+    let beyond = if freedom < 10_000.0 {
         0.5 * beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t))
     } else {
         // The beta function loses digits as the freedom grows, while Hill's normalising series (1970) gains them.

@@ -4,17 +4,17 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
-use super::distribution::{coin_tail, t_quantile, t_tail};
-use super::evaluation::{self, Gate};
-use super::losses::Losses;
-use super::metric::{Average, Metric, Options};
-use super::moments::Moments;
-use super::rows::Place;
-use super::scores::{Scores, Tally};
-use super::{interval, label, significance};
+use crate::metrics::distribution::{coin_tail, t_quantile, t_tail};
+use crate::metrics::evaluation::{self, Gate};
+use crate::metrics::losses::Losses;
+use crate::metrics::metric::{Average, Metric, Options};
+use crate::metrics::moments::{Moments, Sum};
+use crate::metrics::rows::Place;
+use crate::metrics::scores::{Scores, Tally};
+use crate::metrics::{Summary, classes, interval, significance};
 
 fn reference(kind: &str) -> Vec<Value> {
-    let all: Value = serde_json::from_str(include_str!("../../fixtures/metrics/reference.json")).unwrap();
+    let all: Value = serde_json::from_str(include_str!("../../../fixtures/metrics/reference.json")).unwrap();
     let cases: Vec<Value> = all["cases"].as_array().unwrap().iter().filter(|it| it["kind"] == kind).cloned().collect();
     assert!(!cases.is_empty());
     cases
@@ -134,14 +134,57 @@ fn intervals_of_losses_hold_the_true_loss_about_95_times_in_100() {
 }
 
 #[test]
-fn whole_numbers_have_one_spelling_and_codes_keep_theirs() {
-    let same =
-        [("1.0", "1"), ("+1", "1"), ("-0.0", "0"), ("-12.00", "-12"), ("1.200000e+03", "1200"), ("TRUE", "true")];
-    for (text, expected) in same.into_iter().chain([("0.000000e+00", "0"), (" e\u{301} ", "é")]) {
-        assert_eq!(label::canonical(text, false), expected);
+fn tails_and_intervals_hold_at_their_ends() {
+    for freedom in [5.0, 1e5] {
+        assert_eq!([f64::INFINITY, 1e200, -1e200].map(|t| t_tail(t, freedom)), [0.0, 0.0, 1.0]);
+        assert_near(t_tail(-2.0, freedom), &(1.0 - t_tail(2.0, freedom)).into());
     }
-    for text in ["007", "1.10", "1e3", "1.5e+00", "1.0.0", "-", "0.5", "9007199254740993", "Cat"] {
-        assert_eq!(label::canonical(text, false), text);
+    assert_near(coin_tail(1990, 2000), &1.0.into());
+    assert_eq!(interval::wilson(0, 0), None);
+    assert!((1..99).all(|n| interval::wilson(0, n).unwrap()[0] == 0.0 && interval::wilson(n, n).unwrap()[1] == 1.0));
+}
+
+#[test]
+fn moments_are_those_of_the_textbook_and_sums_lose_no_small_term() {
+    let moments = Moments::of(&[1.0, 2.0, 6.0]);
+    assert_near(moments.spread(), &(14.0f64 / 3.0).sqrt().into());
+    assert_near(moments.skew(), &(6.0 / 7f64.powf(1.5)).into());
+    assert_eq!(Moments::of(&[2.0, 2.0]).skew(), 0.0);
+    assert_eq!(Sum::of([1.0, 1e100, 1.0, -1e100]), 2.0);
+    let merged = |parts: &[Moments]| parts.iter().fold(Moments::default(), |mut all, part| (all.merge(part), all).1);
+    let [large, small, back] = [1e100, 3.0, -1e100].map(|value| Moments::of(&[value]));
+    assert_eq!(merged(&[back, Moments::default(), merged(&[large, small])]).mean(), 1.0);
+}
+
+#[test]
+fn a_summary_has_no_spread_for_one_run_and_is_absent_on_overflow() {
+    let spread = |scores: &[f64]| Summary::of(scores, false).map(|summary| summary.spread);
+    assert_eq!([&[3.0][..], &[], &[1e308, 1e308]].map(spread), [Some(0.0), None, None]);
+    assert_near(spread(&[1.0, 3.0]).unwrap(), &2f64.sqrt().into());
+}
+
+#[test]
+fn a_class_in_neither_column_has_no_part_in_a_macro_average() {
+    let both = [classes::Class { right: 1, actual: 1, predicted: 1 }, classes::Class::default()];
+    assert_eq!(classes::score(&both, Metric::F1, classes::Averaging::Macro), Some(1.0));
+}
+
+#[test]
+fn the_paired_t_test_needs_two_rows_or_no_change() {
+    let p_worse = |rises: &[f64]| significance::paired_t(&Moments::of(rises)).map(|test| test.p_worse);
+    assert_eq!([&[0.0][..], &[1.0], &[1.0, 1.0], &[f64::NAN, 1.0]].map(p_worse), [Some(1.0), None, Some(0.0), None]);
+    assert_near(p_worse(&[-1.0, 1.0]).unwrap(), &0.5.into());
+}
+
+#[test]
+fn the_swap_test_of_accuracy_is_mcnemars_exactly_on_few_rows_and_nearly_on_many() {
+    for (broken, fixed, error) in [(9, 4, 1e-12), (1, 2, 1e-12), (9, 5, 0.015), (150, 130, 0.015)] {
+        let group = |before, rows| significance::Disagreement { truth: 0, before, after: 1 - before, rows };
+        let accuracy = |classes: &[_]| classes::score(classes, Metric::Accuracy, classes::Averaging::Macro);
+        let swap = significance::swap_test(&[Default::default(); 2], &[group(0, broken), group(1, fixed)], accuracy);
+        let (swap, exact) = (swap.unwrap(), significance::mcnemar(broken, fixed));
+        assert!((swap.p_worse - exact.p_worse).abs() < error, "{swap:?} {exact:?}");
+        assert!((swap.p_value - exact.p_value).abs() < 2.0 * error, "{swap:?} {exact:?}");
     }
 }
 

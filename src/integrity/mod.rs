@@ -19,3 +19,6 @@ pub use config::is_on;
 pub use findings::accept;
 pub use gate_files::compare_files;
 pub use suites::compare_tests;
+
+#[cfg(test)]
+mod tests;

@@ -16,3 +16,6 @@ pub use loader::Manifest;
 pub use metric::Quality;
 pub use producer::Producer;
 pub use specs::Specs;
+
+#[cfg(test)]
+mod tests;

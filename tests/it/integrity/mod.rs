@@ -7,6 +7,7 @@ mod go;
 mod harness;
 mod javascript;
 mod junit;
+mod places;
 mod python;
 mod replay;
 mod rust;

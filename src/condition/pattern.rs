@@ -216,7 +216,7 @@ mod tests {
     #[test]
     fn past_a_limit_there_is_no_answer() {
         assert_eq!(read("(?!a)").search().finish(Duration::ZERO), Err(Undecided::Backtracking));
-        assert_eq!(read("(a{1000}){10}").search().finish(AMPLE), Ok(false));
+        assert_eq!(read("(a{1000}){200}").search().finish(AMPLE), Ok(false));
         assert_eq!(read("(a{1000}){1000}").search().finish(AMPLE), Err(Undecided::TooLarge));
         let mut search = Search::Whole("a", Vec::new());
         search.feed(&vec![0; 64 * 1024 * 1024]);

@@ -40,7 +40,7 @@ struct Fake<'a>(Option<Ending>, &'a str);
 
 impl Shell for Fake<'_> {
     fn run(&self, _: &Request, tap: &mut dyn FnMut(&[u8])) -> io::Result<Output> {
-        tap(self.1.as_bytes());
+        self.1.as_bytes().chunks(1 << 20).for_each(tap);
         let (ending, stdout, stderr) = (self.0.ok_or(io::ErrorKind::NotFound)?, self.1.to_owned(), String::new());
         Ok(Output {
             ending,
@@ -186,11 +186,14 @@ fn output_that_is_needed_whole_has_a_limit() {
     assert_eq!(run_for_stdout(&prints(&long[1..]), &request).unwrap().1.len(), WHOLE_LIMIT);
     assert!(run_for_stdout(&prints(&long), &request).is_err());
     // The ending is the better explanation.
-    assert!(run_for_stdout(&Fake(Some(Ending::Exit(127)), &long), &request).is_ok());
+    let (_, held) = run_for_stdout(&Fake(Some(Ending::Exit(127)), &(long + &"x".repeat(1 << 20))), &request).unwrap();
+    assert_eq!(held.len(), WHOLE_LIMIT + (1 << 20));
 }
 
 #[test]
-fn of_a_long_golden_only_the_first_difference_is_shown() {
+fn a_diff_has_three_lines_around_it_and_of_a_long_golden_only_the_first_difference() {
+    assert!(golden_diff("g", b"1\n2\n3\n4\na", b"1\n2\n3\n4\nb").unwrap().ends_with("@@\n 2\n 3\n 4\n-a\n+b\n"));
+    assert_eq!(golden_diff("g", &vec![b'x'; 4 << 20], b"").unwrap().len(), 200_000);
     let golden = format!("same\nold\n{}", "x".repeat(4 << 20));
     assert_eq!(
         golden_diff("g", golden.as_bytes(), b"same\nnew").unwrap(),

@@ -13,9 +13,8 @@ pub fn wilson(successes: u64, trials: u64) -> Option<Interval> {
     let (k, n) = (successes as f64, trials as f64);
     let centre = (k + Z * Z / 2.0) / (n + Z * Z);
     let reach = Z * (k * (n - k) / n + Z * Z / 4.0).sqrt() / (n + Z * Z);
-    let low = if successes == 0 { 0.0 } else { centre - reach };
     let high = if successes == trials { 1.0 } else { centre + reach };
-    (trials > 0).then_some([low, high])
+    (trials > 0).then_some([centre - reach, high])
 }
 
 /// Hall's skew-corrected t interval for the mean of losses, which cannot be negative.

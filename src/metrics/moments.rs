@@ -66,7 +66,7 @@ impl Moments {
     pub fn merge(&mut self, other: &Self) {
         if self.count == 0.0 {
             *self = *other;
-        } else if other.count > 0.0 {
+        } else {
             let gap = (other.origin - self.origin) + (other.offset - self.offset);
             let unit = self.unit.max(other.unit).max(gap.abs());
             let rescaled = |m: &Self| (m.count, m.squares * (m.unit / unit).powi(2), m.cubes * (m.unit / unit).powi(3));

@@ -36,7 +36,7 @@ pub fn paired_t(rises: &Moments) -> Option<Significance> {
         return Some(Significance::new("paired_t", 1.0, 1.0));
     }
     let (t, freedom) = (rises.mean() / rises.deviation() * rises.count.sqrt(), rises.count - 1.0);
-    (freedom > 0.0 && !t.is_nan()).then(|| Significance::new("paired_t", t_tail(t, freedom), t_tail(-t, freedom)))
+    (!t.is_nan()).then(|| Significance::new("paired_t", t_tail(t, freedom), t_tail(-t, freedom)))
 }
 
 /// Rows with one truth on which the two runs make the same two different predictions.

@@ -152,6 +152,7 @@ fn moments_are_those_of_the_textbook_and_sums_lose_no_small_term() {
     assert_eq!(Moments::of(&[2.0, 2.0]).skew(), 0.0);
     assert_eq!(Sum::of([1.0, 1e100, 1.0, -1e100]), 2.0);
     let merged = |parts: &[Moments]| parts.iter().fold(Moments::default(), |mut all, part| (all.merge(part), all).1);
+    assert_near(merged(&[1.0, 2.0, 6.0].map(|value| Moments::of(&[value]))).skew(), &moments.skew().into());
     let [large, small, back] = [1e100, 3.0, -1e100].map(|value| Moments::of(&[value]));
     assert_eq!(merged(&[back, Moments::default(), merged(&[large, small])]).mean(), 1.0);
 }
@@ -174,13 +175,16 @@ fn the_paired_t_test_needs_two_rows_or_no_change() {
     let p_worse = |rises: &[f64]| significance::paired_t(&Moments::of(rises)).map(|test| test.p_worse);
     assert_eq!([&[0.0][..], &[1.0], &[1.0, 1.0], &[f64::NAN, 1.0]].map(p_worse), [Some(1.0), None, Some(0.0), None]);
     assert_near(p_worse(&[-1.0, 1.0]).unwrap(), &0.5.into());
+    assert_near(significance::paired_t(&Moments::of(&[-2.0, 0.0])).unwrap().p_value, &0.5.into());
 }
 
 #[test]
 fn the_swap_test_of_accuracy_is_mcnemars_exactly_on_few_rows_and_nearly_on_many() {
-    for (broken, fixed, error) in [(9, 4, 1e-12), (1, 2, 1e-12), (9, 5, 0.015), (150, 130, 0.015)] {
+    for (broken, fixed, error) in [(9, 4, 1e-12), (1, 2, 1e-12), (9, 5, 0.015), (64, 80, 0.015)] {
         let group = |before, rows| significance::Disagreement { truth: 0, before, after: 1 - before, rows };
-        let accuracy = |classes: &[_]| classes::score(classes, Metric::Accuracy, classes::Averaging::Macro);
+        // Less 2, since a score may be negative.
+        let accuracy =
+            |classes: &[_]| Some(classes::score(classes, Metric::Accuracy, classes::Averaging::Macro)? - 2.0);
         let swap = significance::swap_test(&[Default::default(); 2], &[group(0, broken), group(1, fixed)], accuracy);
         let (swap, exact) = (swap.unwrap(), significance::mcnemar(broken, fixed));
         assert!((swap.p_worse - exact.p_worse).abs() < error, "{swap:?} {exact:?}");

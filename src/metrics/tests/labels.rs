@@ -2,6 +2,7 @@
 
 use super::{rows, scored, tally};
 use crate::metrics::Metric::{Accuracy, ExactMatch, F1, R2};
+use crate::metrics::confusion::Confusion;
 use crate::metrics::{Agreement, Concern, Error, Options, Place, Scores, Tally, label};
 
 #[test]
@@ -94,6 +95,22 @@ fn the_matrix_shows_the_twenty_most_common_labels_and_sums_the_rest() {
         (vec![long[1..].into(), "(empty)".into()], vec![vec![0, 1], vec![0, 0]])
     );
     assert_eq!(scored("a,a", &[ExactMatch]).unwrap().confusion, None);
+}
+
+#[test]
+fn cells_are_summed_and_sorted_so_that_the_order_of_rows_cannot_move_a_digit() {
+    let cells = Confusion::new(tally(&rows("b,a a,b b,a a,a")).labels, false).cells;
+    assert_eq!(
+        Vec::from_iter(cells.iter().map(|it| (it.truth, it.prediction, it.rows))),
+        [(0, 0, 1), (0, 1, 1), (1, 0, 2)]
+    );
+}
+
+#[test]
+fn scores_need_a_row_and_r2_needs_two() {
+    assert!(matches!(scored("", &[F1]), Err(Error::NoRows)));
+    assert_eq!(scored("1,1", &[R2]).unwrap().warnings[1].message, "r2 is undefined for these rows");
+    assert_eq!(scored("0,1 2,2", &[R2]).unwrap().value(R2), Some(0.5));
 }
 
 #[test]

@@ -61,6 +61,7 @@ fn metrics_know_their_kind() {
     let those = |is: fn(Metric) -> bool| Vec::from_iter(Metric::ALL.into_iter().filter(|it| is(*it)).map(Metric::name));
     assert_eq!(those(Metric::needs_classes), ["precision", "recall", "f1", "balanced_accuracy", "mcc", "cohen_kappa"]);
     assert_eq!(those(|metric| !metric.is_categorical()), ["exact_match", "mse", "mae", "rmse", "r2"]);
+    assert_eq!(those(Metric::is_averaged), ["precision", "recall", "f1"]);
     assert_eq!(Mse.description(), "Mean squared error");
     assert_eq!([Mcc, Mse].map(Metric::range), [(-1.0, 1.0), (0.0, f64::INFINITY)]);
     assert!(Mse.meets(0.0, 0.0) && !Mse.meets(2e-20, 1e-20));
@@ -102,5 +103,5 @@ fn a_comparison_judges_rows_as_its_metric_does() {
     let exact = compared(&"1,1 ".repeat(11), &"1,1.0 ".repeat(11), &[ExactMatch]).unwrap();
     assert_eq!((&exact["broken"], exact["first_broken"].as_array().unwrap().len()), (&json!(11), 10));
     assert_eq!(exact["differences"][0]["change"], "worse");
-    assert_eq!(compared("1,2", "1,3", &[Mse]).unwrap()["broken"], 1);
+    assert_eq!(compared(&"1,3 ".repeat(2), &"1,2 ".repeat(2), &[Mse]).unwrap()["differences"][0]["change"], "better");
 }

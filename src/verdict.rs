@@ -92,6 +92,7 @@ mod tests {
             before: None,
             after: None,
             detail: None,
+            mutants: Vec::new(),
         }
     }
 

@@ -20,7 +20,7 @@ pub struct Adoption {
 impl Adoption {
     /// A command that we do not know is run once, to see whether it writes a report.
     pub fn of(command: Text, root: &Path) -> io::Result<Self> {
-        let suite = Suite { test: command.clone(), tests: None, junit: None, replay: true };
+        let suite = Suite { test: command.clone(), tests: None, junit: None, replay: true, budget: None };
         std::fs::create_dir_all(root)?;
         let root = root.canonicalize()?;
         if suite::is_plain_call(&suite, &root) || command.contains("RATCHET_JUNIT") {

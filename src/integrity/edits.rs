@@ -73,6 +73,10 @@ impl Edits {
         Ok(Self(edits))
     }
 
+    pub fn get(&self, path: &str) -> Option<&Edit> {
+        self.0.iter().find(|edit| edit.path == path)
+    }
+
     /// The changed files that are tests or runner config, or hold some that has changed.
     pub fn of_the_suite(&self) -> impl Iterator<Item = &Edit> {
         self.0.iter().filter(|edit| edit.part.is_some())

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::record::{Finding, FindingRule, Integrity};
+use crate::record::{Finding, FindingRule, Integrity, LostMutant};
 use crate::text;
 
 const ID_LENGTH: usize = 12;
@@ -21,12 +21,13 @@ pub struct Weakening {
     pub detail: Option<String>,
     /// What tells it from another weakening with the same message. A sign-off covers only this state of things.
     pub state: String,
+    pub mutant: Option<LostMutant>,
 }
 
 impl Weakening {
     pub fn new(rule: FindingRule, path: &str, message: String) -> Self {
         let (path, state) = (path.to_owned(), String::new());
-        Self { rule, path, line: None, message, before: None, after: None, detail: None, state }
+        Self { rule, path, line: None, message, before: None, after: None, detail: None, state, mutant: None }
     }
 
     pub fn at(self, line: Option<usize>) -> Self {
@@ -39,15 +40,22 @@ impl Weakening {
     }
 }
 
-/// A file's finding has the rule of its first weakening.
+/// A file's finding has the rule of its first weakening. Its lost mutants make a finding of their own.
 pub fn group(weakenings: Vec<Weakening>) -> Vec<Finding> {
-    let mut by_file: IndexMap<String, Vec<Weakening>> = IndexMap::new();
-    weakenings.into_iter().for_each(|weakening| by_file.entry(weakening.path.clone()).or_default().push(weakening));
-    by_file.into_iter().map(|(path, all)| finding(path, &all)).collect()
+    let mut by_file: IndexMap<(String, bool), Vec<Weakening>> = IndexMap::new();
+    for weakening in weakenings {
+        by_file.entry((weakening.path.clone(), weakening.mutant.is_some())).or_default().push(weakening);
+    }
+    by_file.into_iter().map(|((path, _), all)| finding(path, &all)).collect()
 }
 
 fn finding(path: String, all: &[Weakening]) -> Finding {
-    let mut identity: Vec<[&str; 2]> = all.iter().map(|one| [&*one.message, &*one.state]).collect();
+    let mutants: Vec<LostMutant> = all.iter().filter_map(|one| one.mutant.clone()).collect();
+    // Mutants are a sample, which an unrelated edit can shift.
+    let mut identity: Vec<[&str; 2]> = match mutants.is_empty() {
+        true => all.iter().map(|one| [&*one.message, &*one.state]).collect(),
+        false => vec![["mutant-lost", &all[0].state]],
+    };
     identity.sort();
     let id = text::digest([&*path].into_iter().chain(identity.into_iter().flatten()), ID_LENGTH);
     let join = |part: fn(&Weakening) -> Option<&str>| {
@@ -66,6 +74,7 @@ fn finding(path: String, all: &[Weakening]) -> Finding {
         before: join(|one| one.before.as_deref()),
         after: join(|one| one.after.as_deref()),
         detail: join(|one| one.detail.as_deref()),
+        mutants,
     }
 }
 

@@ -173,11 +173,14 @@ impl Keys {
     }
 
     fn suite(&mut self, old: &Suite, new: &Suite) {
-        let Suite { test: _, junit: _, tests: _, replay } = old;
+        let Suite { test: _, junit: _, tests: _, replay, budget: _ } = old;
         let both = [old, new];
         self.same("test", both.map(|e| Some(&*e.test)));
         self.same("junit", both.map(|e| e.junit.as_ref().map(Glob::as_str)));
         self.check("replay", new.replay || !replay, both, |e| e.replay.to_string());
+        self.check("budget", new.tries_as_many_as(old), both, |e| {
+            e.budget.map_or("(the default)".to_owned(), |budget| budget.to_string())
+        });
         // More is not stricter: product code that counts as a test goes back to the base for the replay, bug and all.
         let same_files = match (&old.tests, &new.tests) {
             (Some(old), Some(new)) => within(old, new) && within(new, old),

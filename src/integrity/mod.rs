@@ -10,6 +10,7 @@ mod gate_files;
 mod invariants;
 mod lost;
 mod pairing;
+mod protection;
 mod scenarios;
 mod sides;
 mod suites;

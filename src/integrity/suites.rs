@@ -6,12 +6,14 @@ use std::io;
 use super::edits::{Edit, Edits};
 use super::files::excerpts;
 use super::findings::{self, Weakening};
-use super::lost::{Lost, Place, lost_tests, missing};
+use super::lost::{Fate, Lost, Place, lost_tests, missing};
+use super::protection::{self, Known};
 use super::sides::Sides;
 use super::trial::{AtBase, Trial, any_ran};
 use crate::git::{Change, GitError};
 use crate::invariant::Context;
 use crate::manifest::{Invariant, Manifest, Rule, Suite};
+use crate::mutation::Oracle;
 use crate::project::MANIFEST;
 use crate::record::suite::{TestResult, TestStatus};
 use crate::record::{FindingRule, Integrity, InvariantGate};
@@ -63,7 +65,10 @@ impl Comparison<'_> {
         // The base says which files are tests and whether to replay them, where it has this suite.
         let old =
             suites(&old_manifest).find(|(_, old)| old.test.trim() == suite.test.trim() && old.junit == suite.junit);
-        let suite = old.map_or(suite.clone(), |(_, old)| Suite { replay: old.replay || suite.replay, ..old.clone() });
+        let suite = old.map_or(suite.clone(), |(_, old)| {
+            let budget = if suite.tries_as_many_as(old) { suite.budget } else { old.budget };
+            Suite { replay: old.replay || suite.replay, budget, ..old.clone() }
+        });
         let edits = Edits::of(change, &suite)?;
         let (tests_changed, product_changed) =
             (edits.of_the_suite().next().is_some(), edits.of_the_product().next().is_some());
@@ -75,7 +80,8 @@ impl Comparison<'_> {
         if !(tests_changed || (edits.of_the_code().next().is_some() && could_have_lost())) {
             return Ok(());
         }
-        let mut trial = Trial::new(&suite, entry.timeout, &edits, change, context);
+        let oracle = Oracle::new(&suite.test, None, &context.project.root, context.config.timeout_for(entry.timeout));
+        let mut trial = Trial::new(&suite, &oracle, &edits, change, context);
         let base = trial.base()?;
         let replays = suite.replay && tests_changed && product_changed;
         let replay = if replays { Some(trial.replay()?) } else { None };
@@ -83,31 +89,40 @@ impl Comparison<'_> {
         let in_replay = replay.as_ref().and_then(|replay| replay.tests.as_deref().ok()).filter(|tests| any_ran(tests));
         let Some(expected) = base.tests().or(in_replay) else {
             self.without_a_base(&base, &edits, old.is_some());
-            self.show_causes(&edits);
+            self.show_causes(&edits, 0);
             return Ok(());
         };
         let lost = lost_tests(expected, self.now, &edits);
-        self.found.extend(lost.iter().map(Lost::weakening));
         // With the product as it was, the run at the base is the replay.
         let at_base = if let AtBase::Ran(ran) = &base { Some(ran) } else { None };
         if let Some(replay) = replay.as_ref().or(at_base.filter(|_| suite.replay && !product_changed)) {
             self.read_replay(replay, expected, &lost, &mut trial)?;
         }
-        self.show_causes(&edits);
         let how = if replays { ", and those were run on the new code" } else { "" };
         self.notes.push(format!("compared with the base's {}{how}", text::count(expected.len(), "test")));
+        let gone = lost.iter().filter(|lost| lost.fate == Fate::Gone).map(|lost| lost.test).collect();
+        let known = Known { id: &entry.id, base: &base, expected, replay: replay.as_ref(), gone };
+        let measured = protection::measure(known, &mut trial)?;
+        let stands = |lost: &&Lost| !measured.harmless.contains(&lost.test.key()) || lost.fate != Fate::Gone;
+        self.found.splice(0..0, lost.iter().filter(stands).map(Lost::weakening));
+        self.show_causes(&edits, 0);
+        let shown = self.found.len();
+        self.found.extend(measured.found);
+        self.show_causes(&edits, shown);
+        self.notes.extend(measured.notes);
         Ok(())
     }
 
-    /// Gives each file's first weakening the edit that led to it, as before and after.
-    fn show_causes(&mut self, edits: &Edits) {
+    /// Gives each file's first weakening the edit that led to it, as before and after. Those before `from` have theirs.
+    fn show_causes(&mut self, edits: &Edits, from: usize) {
+        let found = &mut self.found[from..];
         let edit_of = |path: &str| edits.of_the_suite().find(|edit| edit.path == path);
         let cause = Place::of_the_cause(edits);
         // One hook or filter can drop the tests of many files, and is still one thing to sign off.
         let bystanders: HashSet<String> =
-            self.found.iter().map(|one| &one.path).filter(|path| edit_of(path).is_none()).cloned().collect();
+            found.iter().map(|one| &one.path).filter(|path| edit_of(path).is_none()).cloned().collect();
         let mut shown = HashSet::new();
-        for one in &mut self.found {
+        for one in found {
             if bystanders.len() > 1 && bystanders.contains(&one.path) {
                 one.path.clone_from(&cause);
             }

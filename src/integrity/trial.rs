@@ -1,11 +1,14 @@
 //! The extra runs of a suite. They share one copy of the project, so that a build is paid for once.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
 use std::{fs, io};
 
 use super::edits::Edits;
 use crate::git::Change;
 use crate::invariant::Context;
 use crate::manifest::Suite;
+use crate::mutation::{Oracle, Survey};
 use crate::progress::Progress;
 use crate::record::suite::TestResult;
 use crate::sandbox::cache;
@@ -13,15 +16,23 @@ use crate::sandbox::{Snapshot, Workspace};
 use crate::store::write_atomically;
 use crate::suite::{self, Ran};
 use crate::text;
-use crate::yaml::Timeout;
 
 pub struct Trial<'a> {
     pub suite: &'a Suite,
     pub edits: &'a Edits,
-    change: &'a Change,
-    timeout: Option<Timeout>,
-    context: &'a Context<'a>,
+    pub change: &'a Change,
+    pub context: &'a Context<'a>,
+    oracle: &'a Oracle,
+    snapshot: OnceCell<Rc<Snapshot>>,
     copy: Option<Workspace>,
+    is_settled: bool,
+}
+
+/// The product code under the base's tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Under {
+    NewCode,
+    OldCode,
 }
 
 /// The base's own results, or the run that gave none.
@@ -31,6 +42,10 @@ pub enum AtBase {
 }
 
 impl AtBase {
+    pub fn is_green(&self) -> bool {
+        if let Self::Ran(ran) = self { ran.is_green() } else { true }
+    }
+
     /// None unless a test ran.
     pub fn tests(&self) -> Option<&[TestResult]> {
         match self {
@@ -49,12 +64,12 @@ pub fn any_ran(tests: &[TestResult]) -> bool {
 impl<'a> Trial<'a> {
     pub fn new(
         suite: &'a Suite,
-        timeout: Option<Timeout>,
+        oracle: &'a Oracle,
         edits: &'a Edits,
         change: &'a Change,
         context: &'a Context,
     ) -> Self {
-        Self { suite, edits, change, timeout, context, copy: None }
+        Self { suite, edits, change, context, oracle, snapshot: OnceCell::new(), copy: None, is_settled: false }
     }
 
     /// Only a green run is cached: a red one may be the fault of this machine, on this day.
@@ -85,14 +100,48 @@ impl<'a> Trial<'a> {
         self.run("the tests in a copy", |_, _| Ok(()))
     }
 
-    fn run(&mut self, what: &str, prepare: fn(&Edits, &mut Workspace) -> io::Result<()>) -> io::Result<Ran> {
-        let _progress = Progress::waiting(what);
-        let Context { project, config, shell, scratch, .. } = *self.context;
-        let copy = match &mut self.copy {
-            Some(copy) => copy.reset().map(|_| copy)?,
-            none => none.insert(Workspace::new(&Snapshot::take(&project.root, scratch)?, scratch)?),
+    /// The copy, holding the base's tests from now on, whatever resets it. No other run can follow.
+    pub fn settled(&mut self, under: Under) -> io::Result<&mut Workspace> {
+        let (edits, is_settled) = (self.edits, std::mem::replace(&mut self.is_settled, true));
+        let copy = self.copy()?;
+        if !is_settled {
+            if under == Under::NewCode { edits.undo_tests(copy) } else { edits.undo_all(copy) }?;
+            copy.keep_edits();
+        }
+        Ok(copy)
+    }
+
+    /// The copy, if a run has needed one.
+    pub fn built(&self) -> Option<&Workspace> {
+        self.copy.as_ref()
+    }
+
+    pub fn snapshot(&self) -> io::Result<Rc<Snapshot>> {
+        if self.snapshot.get().is_none() {
+            let _ = self.snapshot.set(Rc::new(Snapshot::take(&self.context.project.root, self.context.scratch)?));
+        }
+        Ok(self.snapshot.get().expect("it has just been set").clone())
+    }
+
+    fn copy(&mut self) -> io::Result<&mut Workspace> {
+        let mut copy = match self.copy.take() {
+            Some(copy) => copy,
+            None => self.survey().workspace(&*self.snapshot()?, None)?,
         };
-        prepare(self.edits, copy)?;
-        suite::run(self.suite, copy.request(&self.suite.test, config.timeout_for(self.timeout)), shell, scratch)
+        copy.reset()?;
+        Ok(self.copy.insert(copy))
+    }
+
+    pub fn survey(&self) -> Survey<'a> {
+        Survey { oracle: self.oracle, scratch: self.context.scratch, jobs: self.context.jobs }
+    }
+
+    fn run(&mut self, what: &str, prepare: fn(&Edits, &mut Workspace) -> io::Result<()>) -> io::Result<Ran> {
+        assert!(!self.is_settled, "the copy no longer resets to the working tree");
+        let _progress = Progress::waiting(what);
+        let Self { suite, edits, oracle, context, .. } = *self;
+        let copy = self.copy()?;
+        prepare(edits, copy)?;
+        suite::run(suite, copy.request(&suite.test, oracle.timeout), context.shell, context.scratch)
     }
 }

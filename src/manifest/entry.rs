@@ -165,6 +165,27 @@ pub struct Suite {
     /// Whether to run the base's tests against the new code.
     #[serde(default = "yes")]
     pub replay: bool,
+    /// How many faults to try when a change edits or removes tests. Default: 300, or 30 where each needs a whole run.
+    pub budget: Option<NonZeroUsize>,
+}
+
+/// How many faults a suite tries, by whether only the tests that reach them have to run.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    pub with_reach: usize,
+    pub whole_runs: usize,
+}
+
+impl Suite {
+    pub fn budget(&self) -> Budget {
+        let or = |default| self.budget.map_or(default, NonZeroUsize::get);
+        Budget { with_reach: or(300), whole_runs: or(30) }
+    }
+
+    pub fn tries_as_many_as(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.budget(), other.budget());
+        ours.with_reach >= theirs.with_reach && ours.whole_runs >= theirs.whole_runs
+    }
 }
 
 impl Invariant {

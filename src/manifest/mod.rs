@@ -9,8 +9,8 @@ mod specs;
 
 pub use binding::{Binding, Check, FixtureName, Judge, Judged, Readiness, ScriptedCheck, Web};
 pub use entry::{
-    Allowance, Invariant, MeasureCommand, Monotonic, Mutation, MutationScope, Rule, Seeder, Shared, Snapshot, Suite,
-    Survivors,
+    Allowance, Budget, Invariant, MeasureCommand, Monotonic, Mutation, MutationScope, Rule, Seeder, Shared, Snapshot,
+    Suite, Survivors,
 };
 pub use loader::Manifest;
 pub use metric::Quality;

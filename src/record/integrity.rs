@@ -62,4 +62,25 @@ pub struct Finding {
     /// More evidence: a unified diff, or a runner's output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// The faults behind `mutant-lost`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mutants: Vec<LostMutant>,
+}
+
+/// A fault that the base's tests notice, and the change's do not.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LostMutant {
+    /// What `ratchet eval replay` takes.
+    pub id: String,
+    /// From the project root.
+    pub path: String,
+    pub line: usize,
+    pub diff: String,
+    /// The base's tests that fail with it, where the runner names them.
+    pub caught_by: Vec<String>,
+    /// The id of the suite invariant.
+    pub suite: String,
+    /// Its test command.
+    pub test: String,
 }

@@ -12,7 +12,7 @@ pub use baseline::{Baseline, BaselineCase, BaselineMeasure, Loss};
 pub use case::{
     Abstention, BindingKind, CaseEntry, CaseRecord, Clause, RecordSource, Skip, StepEntry, Verdict, Vote, WebArtifacts,
 };
-pub use integrity::{Base, Finding, FindingRule, Integrity};
+pub use integrity::{Base, Finding, FindingRule, Integrity, LostMutant};
 pub use invariant::{Direction, InvariantGate, InvariantKind, Outcome, Reading, SCENARIO_COUNT, Status};
 pub use mutant::{Excuse, KnownMutant, MutantOutcome, MutantRecord, MutationSummary, Span};
 pub use run::{Contribution, Contributor, Diff, FORMAT_VERSION, Overall, Part, Run, Scope, Selection, Shard};

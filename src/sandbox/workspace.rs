@@ -179,6 +179,13 @@ impl Workspace {
         Ok(touched.iter().map(|path| self.mirror.path().join(path)).collect())
     }
 
+    /// From now on a reset keeps the edits made so far.
+    pub fn keep_edits(&mut self) {
+        for (path, edit) in &mut self.edits {
+            (edit.original, edit.permissions) = (fs::read(path).ok(), path.metadata().ok().map(|it| it.permissions()));
+        }
+    }
+
     /// From now on a reset keeps what commands have added so far, so that builds stay incremental.
     pub fn keep_build_products(&mut self) -> io::Result<()> {
         self.mirror.adopt_additions()

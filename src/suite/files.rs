@@ -164,7 +164,7 @@ mod tests {
     #[test]
     fn tests_config_and_product_are_told_apart() {
         let test = "A=1 ./ci/check && cc calc.c && mocha --require=hooks.js".to_owned().try_into().unwrap();
-        let files = TestFiles::of(&Suite { test, tests: None, junit: None, replay: true });
+        let files = TestFiles::of(&Suite { test, tests: None, junit: None, replay: true, budget: None });
         for (part, paths) in [
             (
                 Some(Part::Test),

@@ -25,31 +25,28 @@ pub struct Args {
 pub fn run(project: &Project, args: Args, json: bool) -> anyhow::Result<Exit> {
     interrupt::catch()?;
     let run = runs::load(project, args.run.as_deref())?;
+    let (config, manifest) = (Config::load(project)?, Manifest::load(project).ok());
+    let oracle = |invariant: &str, test: &str, build: Option<&str>| {
+        let entry = manifest.iter().flat_map(Manifest::active).find(|entry| *entry.id == *invariant);
+        Oracle::new(test, build, &project.root, config.timeout_for(entry.and_then(|entry| entry.timeout)))
+    };
+    let lost = || run.integrity.iter().flat_map(|integrity| &integrity.findings).flat_map(|finding| &finding.mutants);
     let all =
         || run.outcomes().iter().flat_map(|outcome| outcome.artifacts.iter().map(move |mutant| (outcome, mutant)));
-    let found = all().find(|(_, mutant)| mutant.id == args.mutant || mutant.index.to_string() == args.mutant);
-    let (outcome, record) = found.with_context(|| {
-        format!(
-            "run {} has no mutant `{}`{}",
-            run.run_id,
-            args.mutant,
-            text::suggestion(&args.mutant, all().map(|(_, m)| &*m.id))
-        )
-    })?;
-    // A run of the TypeScript tool names its command only in the measure.
-    let in_measure = || Some(outcome.measure.strip_prefix("mutation: ")?.rsplit_once(" (budget ")?.0);
-    let test = outcome
-        .mutation
-        .as_ref()
-        .map(|summary| &*summary.test)
-        .or_else(in_measure)
-        .context("the run names no test command")?;
-    let build = outcome.mutation.as_ref().and_then(|summary| summary.build.as_deref());
-    let own_timeout = Manifest::load(project)
-        .ok()
-        .and_then(|manifest| manifest.active().find(|entry| *entry.id == outcome.id)?.timeout);
-    let oracle = Oracle::new(test, build, &project.root, Config::load(project)?.timeout_for(own_timeout));
-    let replayed = mutation::replay(project, record, &oracle);
+    let replayed = if let Some(lost) = lost().find(|lost| lost.id == args.mutant) {
+        mutation::replay_lost(project, lost, &oracle(&lost.suite, &lost.test, None))
+    } else {
+        let found = all().find(|(_, mutant)| mutant.id == args.mutant || mutant.index.to_string() == args.mutant);
+        let (outcome, record) = found.with_context(|| {
+            let ids = all().map(|(_, mutant)| &*mutant.id).chain(lost().map(|lost| &*lost.id));
+            format!("run {} has no mutant `{}`{}", run.run_id, args.mutant, text::suggestion(&args.mutant, ids))
+        })?;
+        // A run of the TypeScript tool names its command only in the measure.
+        let in_measure = || Some(outcome.measure.strip_prefix("mutation: ")?.rsplit_once(" (budget ")?.0);
+        let summary = outcome.mutation.as_ref();
+        let test = summary.map(|it| &*it.test).or_else(in_measure).context("the run names no test command")?;
+        mutation::replay(project, record, &oracle(&outcome.id, test, summary.and_then(|it| it.build.as_deref())))
+    };
     if interrupt::requested() {
         return Ok(Exit::Interrupted);
     }

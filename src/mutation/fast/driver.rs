@@ -38,7 +38,7 @@ impl Finding {
     }
 }
 
-fn engine_for(oracle: &Oracle) -> Option<Open> {
+pub(super) fn engine_for(oracle: &Oracle) -> Option<Open> {
     match oracle.call.as_ref().filter(|_| !oracle.has_own_build)?.runner {
         Runner::Cargo => Some(cargo::open),
         Runner::Pytest => Some(pytest::open),
@@ -60,26 +60,38 @@ pub fn accelerate(
     memory: Option<&Path>,
     would_do: &(dyn Fn(&Mutant) -> bool + Sync),
 ) -> io::Result<Option<(Vec<Finding>, Option<Attempt>)>> {
-    let Setup { oracle, mutants, jobs, .. } = *setup;
+    let Setup { oracle, mutants, .. } = *setup;
     let mut findings = vec![Finding::Open; mutants.len()];
     let Some(open) = engine_for(oracle) else { return Ok(None) };
     let progress = Progress::waiting("Finding which test reaches what");
     workspace.reset()?;
     let Some(opened) = open(setup, workspace)? else { return Ok(None) };
     drop(progress);
+    let switches = opened.switches();
     for (index, log) in opened.unviable {
         findings[index] = Finding::Decided(Trial { outcome: MutantOutcome::Unviable, log });
     }
-    let arms =
-        opened.sites.iter().flat_map(|site| (1..).zip(&site.mutants).map(|(arm, index)| (*index, (site.number, arm))));
-    let switches: Vec<(usize, Switch)> = arms.collect();
+    let found = drive(setup, &*opened.engine, &switches, memory, would_do)?;
+    switches.iter().zip(found).for_each(|((index, _), finding)| findings[*index] = finding);
+    Ok(Some((findings, opened.whole)))
+}
+
+/// A finding for each switch.
+pub(super) fn drive(
+    setup: &Setup,
+    engine: &dyn Engine,
+    switches: &[(usize, Switch)],
+    memory: Option<&Path>,
+    would_do: &(dyn Fn(&Mutant) -> bool + Sync),
+) -> io::Result<Vec<Finding>> {
+    let Setup { mutants, jobs, .. } = *setup;
+    let mut findings = vec![Finding::Open; switches.len()];
     let remembered = memory.and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
-    let driver =
-        Driver { engine: &*opened.engine, mutants, would_do, killers: Mutex::new(remembered.unwrap_or_default()) };
+    let driver = Driver { engine, mutants, would_do, killers: Mutex::new(remembered.unwrap_or_default()) };
     // Tests that clash side by side get a second try, one at a time.
     for jobs in if jobs > 1 { vec![jobs, 1] } else { vec![1] } {
-        if let Some(found) = driver.try_all(&switches, jobs)? {
-            switches.iter().zip(found).for_each(|((index, _), finding)| findings[*index] = finding);
+        if let Some(found) = driver.try_all(switches, jobs)? {
+            findings = found;
             break;
         }
     }
@@ -87,7 +99,7 @@ pub fn accelerate(
         // It only saves time.
         let _ = std::fs::write(path, serde_json::to_vec(&*driver.killers.lock().unwrap())?);
     }
-    Ok(Some((findings, opened.whole)))
+    Ok(findings)
 }
 
 struct Driver<'a> {

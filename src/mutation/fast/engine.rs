@@ -82,6 +82,14 @@ pub struct Opened<'a> {
     pub whole: Option<Attempt>,
 }
 
+impl Opened<'_> {
+    /// Each mutant that can be switched on, by its index.
+    pub fn switches(&self) -> Vec<(usize, Switch)> {
+        let sites = self.sites.iter();
+        sites.flat_map(|site| (1..).zip(&site.mutants).map(|(arm, index)| (*index, (site.number, arm)))).collect()
+    }
+}
+
 /// None if the project does not fit, which leaves every mutant to the whole test command.
 pub type Open = for<'a> fn(&'a Setup<'a>, &'a mut Workspace) -> io::Result<Option<Opened<'a>>>;
 

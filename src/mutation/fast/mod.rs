@@ -6,6 +6,8 @@ mod engine;
 mod node;
 mod pytest;
 mod schemata;
+mod survey;
 
 pub use driver::{Finding, accelerate, fits};
 pub use engine::Setup;
+pub use survey::{Reach, Sifted, Survey};

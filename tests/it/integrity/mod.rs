@@ -7,6 +7,7 @@ mod go;
 mod harness;
 mod javascript;
 mod junit;
+mod protection;
 mod python;
 mod replay;
 mod rust;

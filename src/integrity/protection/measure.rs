@@ -1,0 +1,158 @@
+//! Decides whether and on which code the two sets of tests are compared, and what the comparison shows.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io;
+
+use super::contest::{Contest, Score};
+use super::faults::Faults;
+use super::memory::Memory;
+use super::old_tests::OldTests;
+use super::outline::words;
+use super::plan::Plan;
+use super::touched::Touched;
+use super::wording;
+use crate::integrity::findings::Weakening;
+use crate::integrity::trial::{AtBase, Trial, Under};
+use crate::mutation::{Oracle, Reach, Survey, Untrusted};
+use crate::process::quote;
+use crate::progress::Progress;
+use crate::record::suite::TestResult;
+use crate::sandbox::cache;
+use crate::suite::Ran;
+use crate::text;
+
+/// What the suite's other rules have found out.
+pub struct Known<'a> {
+    /// The suite invariant's.
+    pub id: &'a str,
+    pub base: &'a AtBase,
+    /// The base's tests.
+    pub expected: &'a [TestResult],
+    /// Those tests on the new code, if they have been run there.
+    pub replay: Option<&'a Ran>,
+    /// Those that are no longer written.
+    pub gone: Vec<&'a TestResult>,
+}
+
+#[derive(Default)]
+pub struct Measured<'a> {
+    pub found: Vec<Weakening>,
+    /// The keys of the tests that are gone, and are shown to be no loss.
+    pub harmless: HashSet<(&'a str, &'a str)>,
+    pub notes: Vec<String>,
+}
+
+pub fn measure<'a>(known: Known<'a>, trial: &mut Trial) -> io::Result<Measured<'a>> {
+    let (edits, suite) = (trial.edits, trial.suite);
+    let touched = Touched::by(edits, known.expected);
+    if touched.files.is_empty() {
+        return Ok(Measured::default());
+    }
+    let unmeasured = |why: &str| {
+        let notes = vec![format!("no fault was tried on the edited tests, as {why}")];
+        Ok(Measured { notes, ..Measured::default() })
+    };
+    let mutants = Faults::of_the_product(&trial.context.project.root, suite, edits);
+    if mutants.is_empty() {
+        return unmeasured("there is no code that the built-in seeder reads");
+    }
+    let product_changed = edits.of_the_product().next().is_some();
+    let own_replay = if product_changed && known.replay.is_none() { Some(trial.replay()?) } else { None };
+    let replay = known.replay.or(own_replay.as_ref());
+    let under = match (replay.map_or(known.base.is_green(), Ran::is_green), known.base.is_green()) {
+        (true, _) => Under::NewCode,
+        (false, true) => Under::OldCode,
+        (false, false) => return unmeasured("the base's tests do not pass in a copy of the project"),
+    };
+    // Only a test that passes on the new code can be shown to be no loss.
+    let still_passing = match replay {
+        Some(ran) if ran.is_green() || ran.lacks_only_coverage() => ran.tests.as_deref().unwrap_or_default(),
+        Some(_) => &[],
+        None => known.expected,
+    };
+    let passing: HashSet<_> = still_passing.iter().filter(|test| test.status.counts()).map(TestResult::key).collect();
+    let gone: Vec<&TestResult> = known.gone.into_iter().filter(|test| passing.contains(&test.key())).collect();
+
+    let faults = Faults::pair(mutants, edits, under);
+    let memory = memory_for(known.id, &faults, under, trial);
+    let (survey, old) = (trial.survey(), OldTests::new(trial, under));
+    let mut contest = Contest { survey, faults: &faults, touched: &touched, old, memory, score: Score::default() };
+    let (plan, unproven) = match hold(&mut contest, &gone) {
+        Ok(held) => held,
+        Err(untrusted) => {
+            return Ok(Measured { found: vec![wording::untrusted(untrusted, &touched)], ..Measured::default() });
+        }
+    };
+    contest.memory.save();
+    let score = contest.score;
+    let is_harmless = |test: &&TestResult| score.lost.is_empty() && !unproven.contains(test);
+    let harmless: HashSet<_> = gone.into_iter().filter(is_harmless).map(TestResult::key).collect();
+    let notes = vec![wording::note(&plan, &score, under, harmless.len())];
+    let losses = score.lost.iter().map(|(index, tests)| (&faults.new[*index], &tests[..]));
+    Ok(Measured { found: wording::losses(losses, (known.id, &suite.test), &touched, edits), harmless, notes })
+}
+
+/// Returns the plan, and those in `gone` that were not seen to reach a mutant that was tried.
+fn hold<'a>(contest: &mut Contest, gone: &[&'a TestResult]) -> Result<(Plan, Vec<&'a TestResult>), Untrusted> {
+    let budget = contest.old.trial.suite.budget();
+    let reach = find_reach(contest)?;
+    let reached: Vec<Option<&BTreeSet<usize>>> = gone.iter().map(|test| reached_by(test, &reach)).collect();
+    let urgent: Vec<_> = reached.iter().flatten().copied().collect();
+    let plan = Plan::new(&contest.faults.old, &reach, contest.touched, &urgent, budget);
+    let mut open = contest.quick(&plan.quick)?;
+    open.truncate(budget.whole_runs);
+    contest.whole(&[&open[..], &plan.whole].concat())?;
+
+    let is_proven = |reached: Option<&BTreeSet<usize>>| reached.is_some_and(|it| !it.is_disjoint(&contest.score.tried));
+    let mut unproven: Vec<_> = gone.iter().zip(reached).filter(|(_, it)| !is_proven(*it)).map(|(it, _)| *it).collect();
+    if contest.score.lost.is_empty() && !unproven.is_empty() {
+        contest.witness(&mut unproven, budget.whole_runs)?;
+    }
+    Ok((plan, unproven))
+}
+
+/// Empty where the runner does not tell.
+fn find_reach(contest: &mut Contest) -> io::Result<Reach> {
+    let Contest { survey, faults, touched, old, memory, .. } = contest;
+    let _progress = Progress::waiting("Finding what the base's tests reach");
+    if memory.reach.is_none() {
+        memory.reach = survey.reach(old.workspace()?, &faults.old)?;
+    }
+    let mut reach = memory.reach.clone().unwrap_or_default();
+    // A runner that finds its files by itself can still be asked for the edited ones.
+    if let ([(name, _)], Some(call)) = (&reach.units[..], &survey.oracle.call)
+        && name.is_empty()
+    {
+        let files: Vec<&String> = touched.whole_files().collect();
+        let named: String = files.iter().map(|file| format!(" {}", quote(file))).collect();
+        let root = &old.trial.context.project.root;
+        let oracle = Oracle::new(&(call.script(&[], &[]) + &named), None, root, survey.oracle.timeout);
+        if let Some(file) = files.first()
+            && let Some(part) = (Survey { oracle: &oracle, ..*survey }).reach(old.workspace()?, &faults.old)?
+        {
+            reach.units.push(((*file).clone(), part.units.into_iter().flat_map(|(_, reached)| reached).collect()));
+        }
+    }
+    Ok(reach)
+}
+
+/// What a test reaches, if the runner can run it alone.
+fn reached_by<'a>(test: &TestResult, reach: &'a Reach) -> Option<&'a BTreeSet<usize>> {
+    let of_cargo = format!("{} {}", test.suite.split(' ').next().unwrap_or_default(), test.name);
+    let is_of_pytest = |name: &str| {
+        let holder = name.strip_suffix(&*test.name).and_then(|rest| rest.strip_suffix("::"));
+        holder.is_some_and(|holder| words(&holder.replacen(".py", "", 1)).eq(words(&test.suite)))
+    };
+    reach.units.iter().find(|(name, _)| *name == of_cargo || is_of_pytest(name)).map(|(_, reached)| reached)
+}
+
+fn memory_for(id: &str, faults: &Faults, under: Under, trial: &Trial) -> Memory {
+    let setting =
+        format!("{} {} {under:?} {:?}", env!("CARGO_PKG_VERSION"), trial.change.base.commit, trial.suite.junit);
+    let product =
+        trial.edits.of_the_product().flat_map(|edit| [edit.path.as_bytes(), edit.replayed.as_deref().unwrap_or(b"\0")]);
+    let ids = faults.old.iter().map(|mutant| mutant.id.as_bytes());
+    let key = text::digest([setting.as_bytes(), trial.suite.test.as_bytes()].into_iter().chain(product).chain(ids), 32);
+    let folder = cache::folder(trial.context.project, "protection");
+    Memory::load(folder.map(|folder| folder.join(text::file_name(id) + ".json")), key)
+}

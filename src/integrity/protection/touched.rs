@@ -1,0 +1,212 @@
+//! Which of the base's tests a change may have weakened. This says where to look; the mutants give the answer.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::outline::{Outline, Shared, words};
+use crate::integrity::edits::{Edit, Edits};
+use crate::mutation::Mutant;
+use crate::mutation::seed::Sources;
+use crate::record::suite::TestResult;
+use crate::suite::Part;
+use crate::text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Edited,
+    /// Something that it may use is edited.
+    Exposed,
+    /// It stands for tests that cannot be told apart, or for code that runs before any.
+    Unknown,
+    Untouched,
+}
+
+#[derive(Default)]
+pub struct Touched {
+    /// The files with such an edit, each with a digest of what the edit is.
+    pub files: BTreeMap<String, String>,
+    /// Those in which the edit is not confined to single tests.
+    pub shared: Vec<String>,
+    /// Those in which every test counts as edited.
+    whole_files: HashSet<String>,
+    /// The test functions that are edited or removed.
+    names: HashSet<String>,
+    doctests: bool,
+    /// The words of the edited tests, as the base has them.
+    words: HashSet<String>,
+}
+
+impl Touched {
+    /// `base` are the tests that ran at the base.
+    pub fn by(edits: &Edits, base: &[TestResult]) -> Self {
+        let ran: HashSet<&str> = base.iter().flat_map(|test| words(&test.name)).collect();
+        let mut touched = Self::default();
+        edits.of_the_suite().for_each(|edit| touched.add(edit, &ran));
+        touched
+    }
+
+    fn add(&mut self, edit: &Edit, ran: &HashSet<&str>) {
+        let before = edit.replayed.as_ref().or(edit.base.as_ref());
+        let sides = [before, edit.now.as_ref()].map(|bytes| bytes.map_or(&[][..], Vec::as_slice));
+        let [Some(old), Some(new)] = sides.map(|bytes| Outline::of(&edit.path, bytes)) else {
+            let is_new_data = before.is_none() && edit.part == Some(Part::Test) && !Sources::is_code(&edit.path);
+            let [old, new] = sides.map(text::comparable);
+            if old != new && !is_new_data {
+                self.files.insert(edit.path.clone(), text::digest([new], 16));
+                self.shared.push(edit.path.clone());
+                self.whole_files.insert(edit.path.clone());
+            }
+            return;
+        };
+        let mut edited: Vec<_> = old.tests.iter().filter(|(key, tokens)| new.tests.get(key) != Some(tokens)).collect();
+        // A function that only looks like a test, or that others call, is a helper.
+        let is_helper = |name: &str| {
+            !ran.contains(name) || old.uses(name) > old.tests.keys().filter(|(_, other)| other == name).count()
+        };
+        let is_shared = !shares_the_same(&old, &new, edit.part == Some(Part::RunnerConfig))
+            || (!old.has_titles && edited.iter().any(|((_, name), _)| is_helper(name)));
+        let doctests = old.docs != new.docs && edit.part == Some(Part::Inline);
+        if edited.is_empty() && !is_shared && !doctests {
+            return;
+        }
+        let mut state: Vec<&str> = Vec::new();
+        for (key, _) in &edited {
+            state.extend([&*key.1, new.tests.get(key).map_or("", |tokens| tokens)]);
+        }
+        if is_shared {
+            state.extend(new.shared.iter().filter(|shared| !old.shared.contains(shared)).map(|shared| &*shared.tokens));
+            self.shared.push(edit.path.clone());
+            edited = old.tests.iter().collect();
+        }
+        if doctests {
+            state.push(&new.docs);
+            self.doctests = true;
+        }
+        self.files.insert(edit.path.clone(), text::digest(state, 16));
+        self.whole_files.extend(old.has_titles.then(|| edit.path.clone()));
+        self.names.extend(edited.iter().filter(|_| !old.has_titles).map(|((_, name), _)| name.clone()));
+        self.words.extend(edited.iter().flat_map(|(_, tokens)| words(tokens)).map(str::to_owned));
+    }
+
+    /// Of what an engine runs alone: a test file, `FILE::TEST` or `PROGRAM TEST`.
+    pub fn of_unit(&self, name: &str) -> Standing {
+        let (file, test) = name.split_once("::").filter(|(file, _)| file.ends_with(".py")).unwrap_or((name, name));
+        match name {
+            _ if name.starts_with("doctest ") => self.standing(self.doctests),
+            _ if matches!(name, "" | "pytest") || name.ends_with(" main") => Standing::Unknown,
+            _ => self.standing(self.whole_files.contains(file) || self.is_named(test)),
+        }
+    }
+
+    pub fn of_result(&self, test: &TestResult) -> Standing {
+        match &test.file {
+            _ if test.suite.ends_with(" doctests") => self.standing(self.doctests),
+            _ if self.is_named(&test.name) => Standing::Edited,
+            _ if test.name.is_empty() => Standing::Unknown,
+            Some(file) => self.standing(self.whole_files.contains(file)),
+            None if self.whole_files.is_empty() => self.standing(false),
+            None => Standing::Unknown,
+        }
+    }
+
+    /// Whether each edited test is among these units. Where more than single tests is edited, any will do.
+    pub fn is_covered_by<'a>(&self, units: impl Iterator<Item = &'a str>) -> bool {
+        let spelled: HashSet<&str> = units.flat_map(words).collect();
+        !self.shared.is_empty() || self.names.iter().all(|name| spelled.contains(&**name))
+    }
+
+    /// The files whose tests all count as edited.
+    pub fn whole_files(&self) -> impl Iterator<Item = &String> {
+        self.files.keys().filter(|path| self.whole_files.contains(*path))
+    }
+
+    /// Whether an edited test spells the name of the mutant's function, or of a class around it.
+    pub fn mentions(&self, mutant: &Mutant) -> usize {
+        words(&mutant.function).filter(|name| self.words.contains(*name)).count()
+    }
+
+    fn is_named(&self, test: &str) -> bool {
+        words(test.split('[').next().unwrap_or(test)).any(|word| self.names.contains(word))
+    }
+
+    fn standing(&self, is_edited: bool) -> Standing {
+        match (is_edited, self.shared.is_empty()) {
+            (true, _) => Standing::Edited,
+            (false, false) => Standing::Exposed,
+            (false, true) => Standing::Untouched,
+        }
+    }
+}
+
+/// Whether what the tests share is as it was. Among tests, a name that the other side has no use for may come or go.
+fn shares_the_same(old: &Outline, new: &Outline, is_config: bool) -> bool {
+    let has_tests = !is_config && old.tests.len() + new.tests.len() > 0;
+    let matters = |shared: &&Shared, other: &Outline| {
+        let is_known = |name: &String| other.uses(name) > 0 || other.shared.iter().any(|one| one.name == shared.name);
+        !has_tests || (other.groups.contains(&shared.group) && shared.name.as_ref().is_none_or(is_known))
+    };
+    old.shared.iter().filter(|shared| matters(shared, new)).eq(new.shared.iter().filter(|shared| matters(shared, old)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The edited test functions, and `*` if the edit reaches further. None if there is nothing to look at.
+    fn touched(path: &str, base: &str, (from, to): (&str, &str)) -> Option<String> {
+        assert!(base.contains(from), "{from}");
+        let [base, now] = [base.to_owned(), base.replacen(from, to, 1)].map(|text| Some(text.into_bytes()));
+        let mut touched = Touched::default();
+        let edit = Edit { path: path.to_owned(), replayed: base.clone(), base, now, part: Some(Part::Test) };
+        touched.add(&edit, &["test_a", "test_b", "a", "b"].into());
+        let mut names: Vec<String> = touched.names.into_iter().collect();
+        names.sort();
+        (!touched.files.is_empty()).then(|| if touched.shared.is_empty() { names.join(" ") } else { "*".to_owned() })
+    }
+
+    #[test]
+    fn python_edits_are_confined_to_tests_or_not() {
+        let base = "from calc import f\nN = 1\ndef check(x):\n    assert x\ndef test_a():\n    if N:\n        f()\n    \
+                    check(f())\nclass TestB:\n    def test_b(self):\n        assert f('a\\n')\n";
+        for (edit, expected) in [
+            (("N = 1\n", "N = 1  # One.\r\n\n"), None),
+            (("import f", "import (g, f)\nimport pytest"), None),
+            (("class", "def more(): pass\n@x.y\ndef test_c(): more()\nclass TestC:\n    x = 1\nclass"), None),
+            (("    check(f())", "        check(f())"), Some("test_a")),
+            (("class", "def test_a(): pass\nclass"), Some("test_a")),
+            (("'a", "'b"), Some("test_b")),
+            (("TestB", "TestD"), Some("test_b")),
+            (("assert x", "pass"), Some("*")),
+            (("N = 1", "N = 0"), Some("*")),
+            (("from calc", "from fake"), Some("*")),
+            (("class", "from fake import *\nclass"), Some("*")),
+            (("class", "def f(): pass\nclass"), Some("*")),
+            (("class", "calc.g = 1\nclass"), Some("*")),
+            (("class", "def setup_function(): pass\nclass"), Some("*")),
+            (("class", "@pytest.fixture(autouse=True)\ndef test_data(): pass\nclass"), Some("*")),
+            (("TestB:", "TestB:\n    def run(self): pass"), Some("*")),
+        ] {
+            assert_eq!(touched("test_a.py", base, edit).as_deref(), expected, "{edit:?}");
+        }
+    }
+
+    #[test]
+    fn rust_and_javascript_edits_are_confined_to_tests_or_not() {
+        let rust =
+            "#[cfg(test)] mod tests { use super::*; use x::{y}; #[test] fn a() { f(1); } #[tokio::test] fn b() {} }";
+        let script = "const { f } = require('..');\ndescribe('f', () => {\nit('a', () => { f(1); });\n});";
+        for (path, base, edit, expected) in [
+            ("a.rs", rust, ("{y};", "{y, z}; fn g() {} #[test] fn c() {}"), None),
+            ("a.rs", rust, ("f(1)", "f(2)"), Some("a")),
+            ("a.rs", rust, ("fn b", "#[should_panic] fn b"), Some("b")),
+            ("a.rs", rust, ("{y};", "{y}; fn f() {}"), Some("*")),
+            ("a.js", script, ("{ f }", "{ f, g }"), None),
+            ("a.js", script, ("it(", "it('b', () => {}); describe('g', () => { before(x); }); it("), None),
+            ("a.js", script, ("f(1)", "f(2)"), Some("")),
+            ("a.js", script, ("it(", "beforeEach(x); it("), Some("*")),
+            ("a.js", script, ("'..'", "'./fake'"), Some("*")),
+            ("a.json", "[1, 2]", (", 2", ""), Some("*")),
+        ] {
+            assert_eq!(touched(path, base, edit).as_deref(), expected, "{edit:?}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! `mutant-lost`: test edits with no bug beside them.
+
+mod edits;
+mod reports;
+mod samples;

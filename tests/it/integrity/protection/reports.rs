@@ -1,0 +1,85 @@
+//! What a lost mutant looks like, and what happens where less can be measured.
+
+use super::edits::mutants;
+use super::samples::{JAVASCRIPT, Language, PYTHON};
+use crate::integrity::harness::{MANIFEST, findings, passes, said, stopped, undo};
+use crate::support::Folder;
+
+const TESTS: &str = "tests/test_a.py";
+
+fn project(language: &Language, more: &str) -> Folder {
+    let tests = language.strong("one") + &language.strong("two");
+    language.project(&language.product(&["one", "two"]), &[("a", tests)], more)
+}
+
+fn off_the_boundary(folder: &Folder) -> &Folder {
+    folder.edit(TESTS, "one(10) == 20", "one(15) == 30")
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_lost_mutant_is_shown_replayed_and_signed_off() {
+    let folder = project(&PYTHON, "");
+    let report =
+        stopped(off_the_boundary(&folder), "mutant-lost tests/test_a.py: the suite no longer notices this fault");
+    let replay = format!("eval replay {}", mutants(&report)[0]["id"].as_str().unwrap());
+    (folder.ratchet("eval report").says("at calc.py:2, which `tests.test_a > test_one` used to catch"))
+        .says("+    return x * 2 if x > 10 else 0")
+        .says(&format!("ratchet {replay}"))
+        .says("tried 10 of 10 faults within reach of the edited tests; 2 lost");
+    folder.ratchet(&replay).exits(1).says("survived");
+
+    let accept = format!("eval run --accept {}", findings(&report)[0]["id"]);
+    folder.edit("calc.py", "def one", "def three():\n    pass\ndef one").ratchet(&accept).exits(0);
+    folder.edit(TESTS, "assert one(9) == 0; ", "").ratchet(&accept).exits(1);
+    undo(&folder);
+    folder.ratchet(&format!("{replay} --run {}", report["runId"])).exits(0).says("was killed");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_change_of_behaviour_does_not_hide_a_loss_beside_it() {
+    let folder = project(&PYTHON, ", replay: false");
+    folder.edit("calc.py", "def two(x):\n    return x * 2", "def two(x):\n    return x * 3");
+    passes(folder.edit(TESTS, "two(10) == 20", "two(10) == 30"));
+    stopped(off_the_boundary(&folder), "test_one` used to catch");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn what_is_not_shown_harmless_stays_test_lost() {
+    let folder = project(&PYTHON, ", budget: 4");
+    folder.write("tests/test_b.py", "def test_readme():\n    assert open('calc.py').read()\n");
+    folder.commit().sh("git branch -f main; git rm -q tests/test_b.py");
+    stopped(&folder, "test-lost tests/test_b.py: test `tests.test_b > test_readme` is gone");
+    undo(&folder);
+
+    let checksum =
+        format!("def test_text():\n    assert len(open('calc.py').read()) == {}\n", folder.read("calc.py").len());
+    stopped(off_the_boundary(&folder).write("tests/test_c.py", checksum), "could not be shown to notice as much");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_unknown_command_is_measured_within_the_bases_budget() {
+    let command = "python -m pytest -q --junitxml=$RATCHET_JUNIT";
+    let folder = project(&Language { command, ..PYTHON }, ", budget: 2");
+    let report = passes(folder.edit(TESTS, "test_one", "test_first"));
+    assert!(report["integrity"]["notes"][1].as_str().unwrap().contains("tried 2 of 20 faults in the project's code"));
+    let report = stopped(off_the_boundary(&folder).edit(MANIFEST, "budget: 2", "budget: 1"), "test_one` used to catch");
+    assert!(said(&report).contains("`budget` changed") && report["integrity"]["notes"].to_string().contains("tried 2"));
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_runner_that_finds_its_own_files_is_measured_on_the_edited_ones() {
+    let language = Language {
+        command: "node --test",
+        test: "require('node:test').it('test_NAME', () => { BODY });\n",
+        ..JAVASCRIPT
+    };
+    let files = ["one", "two"].map(|name| (name, language.strong(name)));
+    let folder = language.project(&language.product(&["one", "two"]), &files, "");
+    let report = stopped(folder.edit("test/one.js", "(10), 20", "(15), 30"), "test_one` used to catch");
+    assert!(report["integrity"]["notes"].to_string().contains("tried 10 of 10 faults"), "{report:#}");
+}

@@ -95,7 +95,7 @@ class Shelf:
         return project
 
     def _unpacked(self, subject: Subject) -> Path:
-        place = self.folder / "sources" / subject.name
+        place = self.folder / "sources" / f"{subject.name}-{subject.version}"
         if not place.exists():
             download = self.folder / "download"
             shutil.rmtree(download, ignore_errors=True)

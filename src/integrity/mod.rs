@@ -19,4 +19,5 @@ mod trial;
 pub use config::is_on;
 pub use findings::accept;
 pub use gate_files::compare_files;
-pub use suites::compare_tests;
+pub use protection::replay;
+pub use suites::{compare_tests, suites};

@@ -48,7 +48,8 @@ pub fn compare_tests(integrity: &mut Integrity, manifest: &Manifest, gate: &Inva
     integrity.findings.extend(findings::group(found).into_iter().filter(|_| !interrupt::requested()));
 }
 
-fn suites(manifest: &Manifest) -> impl Iterator<Item = (&Invariant, &Suite)> {
+/// The active ones.
+pub fn suites(manifest: &Manifest) -> impl Iterator<Item = (&Invariant, &Suite)> {
     manifest.active().filter_map(|entry| if let Rule::Suite(suite) = &entry.rule { Some((entry, suite)) } else { None })
 }
 

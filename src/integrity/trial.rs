@@ -1,7 +1,6 @@
 //! The extra runs of a suite. They share one copy of the project, so that a build is paid for once.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
 use std::{fs, io};
 
 use super::edits::Edits;
@@ -23,7 +22,7 @@ pub struct Trial<'a> {
     pub change: &'a Change,
     pub context: &'a Context<'a>,
     oracle: &'a Oracle,
-    snapshot: OnceCell<Rc<Snapshot>>,
+    snapshot: OnceCell<Snapshot>,
     copy: Option<Workspace>,
     is_settled: bool,
 }
@@ -111,22 +110,25 @@ impl<'a> Trial<'a> {
         Ok(copy)
     }
 
-    /// The copy, if a run has needed one.
-    pub fn built(&self) -> Option<&Workspace> {
-        self.copy.as_ref()
+    /// Another copy of the working tree, kept in `slot`.
+    pub fn second_copy<'s>(&self, slot: &'s mut Option<Workspace>) -> io::Result<&'s mut Workspace> {
+        Ok(match slot {
+            Some(copy) => copy,
+            none => none.insert(self.new_copy()?),
+        })
     }
 
-    pub fn snapshot(&self) -> io::Result<Rc<Snapshot>> {
+    fn new_copy(&self) -> io::Result<Workspace> {
         if self.snapshot.get().is_none() {
-            let _ = self.snapshot.set(Rc::new(Snapshot::take(&self.context.project.root, self.context.scratch)?));
+            let _ = self.snapshot.set(Snapshot::take(&self.context.project.root, self.context.scratch)?);
         }
-        Ok(self.snapshot.get().expect("it has just been set").clone())
+        self.survey().workspace(self.snapshot.get().expect("it has just been set"), self.copy.as_ref())
     }
 
     fn copy(&mut self) -> io::Result<&mut Workspace> {
         let mut copy = match self.copy.take() {
             Some(copy) => copy,
-            None => self.survey().workspace(&*self.snapshot()?, None)?,
+            None => self.new_copy()?,
         };
         copy.reset()?;
         Ok(self.copy.insert(copy))

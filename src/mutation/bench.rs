@@ -212,20 +212,16 @@ impl<'a> Bench<'a> {
         // The survivor that was enough may prove not to be compiled.
         loop {
             self.try_each(mutants, &untried(trials), trials, enough)?;
-            let progress = Progress::waiting("Controls");
-            self.run_due_controls()?;
+            let (oracle, progress) = (self.oracle, Progress::waiting("Controls"));
+            let due =
+                |worker: &mut Worker| if worker.kills_since_control > 0 { worker.control(oracle) } else { Ok(()) };
+            parallel::each(&mut self.workers, due).into_iter().collect::<Result<(), _>>()?;
             probes::doubt_survivors(self, mutants, trials, was_reached)?;
             drop(progress);
             if untried(trials).is_empty() {
                 return Ok(());
             }
         }
-    }
-
-    pub(super) fn run_due_controls(&mut self) -> Result<(), Untrusted> {
-        let oracle = self.oracle;
-        let due = |worker: &mut Worker| if worker.kills_since_control > 0 { worker.control(oracle) } else { Ok(()) };
-        parallel::each(&mut self.workers, due).into_iter().collect()
     }
 
     /// One edit and one whole test command for each of the mutants at `indexes`.

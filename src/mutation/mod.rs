@@ -3,7 +3,6 @@
 mod accelerated;
 mod bench;
 mod cargo;
-mod compiled;
 mod conclusion;
 mod fast;
 mod known;
@@ -20,5 +19,5 @@ pub use conclusion::conclude;
 pub use fast::{Reach, Sifted, Survey, fits as can_accelerate};
 pub use known::Known;
 pub use mutant::{Host, Mutant, SourceFile};
-pub use oracle::{Attempt, Oracle, Trial};
-pub use replay::{ReplayError, replay, replay_lost};
+pub use oracle::{Attempt, Limits, Oracle, Trial};
+pub use replay::{ReplayError, replay};

@@ -9,7 +9,7 @@ use super::oracle::{Oracle, Trial};
 use super::seed::seed;
 use crate::process::{self, Request};
 use crate::project::Project;
-use crate::record::{LostMutant, MutantRecord};
+use crate::record::MutantRecord;
 use crate::sandbox::{Scratch, Snapshot, Workspace};
 
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +25,9 @@ pub enum ReplayError {
 pub fn replay(project: &Project, record: &MutantRecord, oracle: &Oracle) -> Result<(Mutant, Trial), ReplayError> {
     let scratch = Scratch::new()?;
     let snapshot = Snapshot::take(&project.root, &scratch)?;
-    let mutant = match seeded(project, &record.path, &record.id) {
+    let file = fs::read(project.path(&record.path)).ok().map(|bytes| SourceFile::new(&record.path, bytes));
+    let seeded = file.and_then(|file| seed(&file).into_iter().find(|mutant| mutant.id == record.id));
+    let mutant = match seeded {
         Some(mutant) => mutant,
         None => from_diff(
             project,
@@ -33,25 +35,11 @@ pub fn replay(project: &Project, record: &MutantRecord, oracle: &Oracle) -> Resu
             &Workspace::new(&snapshot, &scratch)?,
         )?,
     };
-    let trials = Bench::open(oracle, &snapshot, &scratch, 1)?.try_all(std::slice::from_ref(&mutant), &|_, _| false)?;
-    Ok((mutant, only(trials)?))
-}
-
-/// The base's tests killed it, so it is part of the build even if no test loads it any more.
-pub fn replay_lost(project: &Project, lost: &LostMutant, oracle: &Oracle) -> Result<(Mutant, Trial), ReplayError> {
-    let mutant = seeded(project, &lost.path, &lost.id).ok_or(ReplayError::Outdated)?;
-    let scratch = Scratch::new()?;
-    let snapshot = Snapshot::take(&project.root, &scratch)?;
-    let trials = Bench::open(oracle, &snapshot, &scratch, 1)?.try_compiled(std::slice::from_ref(&mutant))?;
-    Ok((mutant, only(trials)?))
-}
-
-fn only(mut trials: Vec<Option<Trial>>) -> io::Result<Trial> {
-    trials.pop().flatten().ok_or(io::ErrorKind::Interrupted.into())
-}
-
-fn seeded(project: &Project, path: &str, id: &str) -> Option<Mutant> {
-    seed(&SourceFile::new(path, fs::read(project.path(path)).ok()?)).into_iter().find(|mutant| mutant.id == id)
+    let trial = Bench::open(oracle, &snapshot, &scratch, 1)?
+        .try_all(std::slice::from_ref(&mutant), &|_, _| false)?
+        .pop()
+        .flatten();
+    Ok((mutant, trial.ok_or(io::Error::from(io::ErrorKind::Interrupted))?))
 }
 
 /// An agent's mutant is known only by its diff.

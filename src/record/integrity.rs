@@ -81,6 +81,4 @@ pub struct LostMutant {
     pub caught_by: Vec<String>,
     /// The id of the suite invariant.
     pub suite: String,
-    /// Its test command.
-    pub test: String,
 }

@@ -7,11 +7,11 @@ use crate::cli::output::{self, Exit};
 use crate::config::Config;
 use crate::manifest::Manifest;
 use crate::mutation::{self, Oracle};
-use crate::project::Project;
+use crate::project::{MANIFEST, Project};
 use crate::record::MutantOutcome;
 use crate::report::paint::{BAD, GOOD, block, paint};
 use crate::store::runs;
-use crate::{interrupt, text};
+use crate::{integrity, interrupt, text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -26,15 +26,18 @@ pub fn run(project: &Project, args: Args, json: bool) -> anyhow::Result<Exit> {
     interrupt::catch()?;
     let run = runs::load(project, args.run.as_deref())?;
     let (config, manifest) = (Config::load(project)?, Manifest::load(project).ok());
-    let oracle = |invariant: &str, test: &str, build: Option<&str>| {
+    let timeout = |invariant: &str| {
         let entry = manifest.iter().flat_map(Manifest::active).find(|entry| *entry.id == *invariant);
-        Oracle::new(test, build, &project.root, config.timeout_for(entry.and_then(|entry| entry.timeout)))
+        config.timeout_for(entry.and_then(|entry| entry.timeout))
     };
     let lost = || run.integrity.iter().flat_map(|integrity| &integrity.findings).flat_map(|finding| &finding.mutants);
     let all =
         || run.outcomes().iter().flat_map(|outcome| outcome.artifacts.iter().map(move |mutant| (outcome, mutant)));
     let replayed = if let Some(lost) = lost().find(|lost| lost.id == args.mutant) {
-        mutation::replay_lost(project, lost, &oracle(&lost.suite, &lost.test, None))
+        let suite = manifest.iter().flat_map(integrity::suites).find(|(entry, _)| *entry.id == lost.suite);
+        let (_, suite) =
+            suite.with_context(|| format!("{MANIFEST} no longer has the active suite `{}`; restore it", lost.suite))?;
+        integrity::replay(project, lost, suite, timeout(&lost.suite))
     } else {
         let found = all().find(|(_, mutant)| mutant.id == args.mutant || mutant.index.to_string() == args.mutant);
         let (outcome, record) = found.with_context(|| {
@@ -45,7 +48,8 @@ pub fn run(project: &Project, args: Args, json: bool) -> anyhow::Result<Exit> {
         let in_measure = || Some(outcome.measure.strip_prefix("mutation: ")?.rsplit_once(" (budget ")?.0);
         let summary = outcome.mutation.as_ref();
         let test = summary.map(|it| &*it.test).or_else(in_measure).context("the run names no test command")?;
-        mutation::replay(project, record, &oracle(&outcome.id, test, summary.and_then(|it| it.build.as_deref())))
+        let build = summary.and_then(|summary| summary.build.as_deref());
+        mutation::replay(project, record, &Oracle::new(test, build, &project.root, timeout(&outcome.id)))
     };
     if interrupt::requested() {
         return Ok(Exit::Interrupted);

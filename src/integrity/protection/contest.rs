@@ -5,14 +5,16 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::faults::{Faults, pick};
 use super::memory::Memory;
-use super::old_tests::OldTests;
 use super::plan::ranked;
+use super::referee::Referee;
 use super::touched::{Standing, Touched};
+use crate::integrity::trial::{Trial, Under};
 use crate::interrupt;
-use crate::mutation::{Bench, Sifted, Survey, Untrusted};
+use crate::mutation::{Sifted, Untrusted};
 use crate::progress::Progress;
 use crate::record::MutantOutcome;
 use crate::record::suite::TestResult;
+use crate::sandbox::Workspace;
 
 /// How many losses are confirmed at a time, at two whole runs each.
 const BATCH: usize = 12;
@@ -20,12 +22,16 @@ const BATCH: usize = 12;
 pub const PER_TEST: usize = 2;
 
 pub struct Contest<'c, 'a> {
-    pub survey: Survey<'c>,
+    pub trial: &'c mut Trial<'a>,
+    pub under: Under,
     pub faults: &'c Faults,
     pub touched: &'c Touched,
-    pub old: OldTests<'c, 'a>,
     pub memory: Memory,
     pub score: Score,
+    old: Referee<'a>,
+    new: Referee<'a>,
+    /// The change as it is.
+    copy: Option<Workspace>,
 }
 
 #[derive(Default)]
@@ -38,7 +44,19 @@ pub struct Score {
     pub unconfirmed: usize,
 }
 
-impl Contest<'_, '_> {
+impl<'c, 'a> Contest<'c, 'a> {
+    pub fn new(
+        trial: &'c mut Trial<'a>,
+        under: Under,
+        faults: &'c Faults,
+        touched: &'c Touched,
+        memory: Memory,
+    ) -> Self {
+        let [old, new] =
+            ["the base's tests", "the new tests"].map(|name| Referee::new(trial.suite, trial.survey(), name));
+        Self { trial, under, faults, touched, memory, score: Score::default(), old, new, copy: None }
+    }
+
     /// Tries mutants on the tests that reach them. Returns those that are left to the whole test command.
     pub fn quick(&mut self, planned: &[usize]) -> Result<Vec<usize>, Untrusted> {
         let unnoticed = self.on_new_tests(planned)?;
@@ -48,7 +66,13 @@ impl Contest<'_, '_> {
             Vec::new()
         } else {
             let (mutants, hints) = (pick(&self.faults.old, &indexes), self.memory.hints());
-            self.survey.sift(self.old.workspace()?, &mutants, |_| false, |_| false, hints.as_deref())?
+            self.trial.survey().sift(
+                self.trial.settled(self.under)?,
+                &mutants,
+                |_| false,
+                |_| false,
+                hints.as_deref(),
+            )?
         };
         for ((index, is_sure), old) in unnoticed.into_iter().zip(sifted) {
             match old {
@@ -82,10 +106,10 @@ impl Contest<'_, '_> {
         let hopeful = |position: usize| {
             needs.get(&open[position]).is_none_or(|units| units.iter().any(|name| untouched.contains(name)))
         };
-        let mut copy = self.survey.workspace(&*self.old.trial.snapshot()?, self.old.trial.built())?;
+        let copy = self.trial.second_copy(&mut self.copy)?;
         let (mutants, hints) = (pick(&self.faults.new, &open), self.memory.hints());
         let sifted =
-            self.survey.sift(&mut copy, &mutants, hopeful, |name| untouched.contains(name), hints.as_deref())?;
+            self.trial.survey().sift(copy, &mutants, hopeful, |name| untouched.contains(name), hints.as_deref())?;
         let mut unnoticed = Vec::new();
         for (index, sifted) in open.into_iter().zip(sifted) {
             match sifted {
@@ -136,23 +160,21 @@ impl Contest<'_, '_> {
             progress.step();
         }
         drop(progress);
-        self.old.control()?;
         self.score.tried.extend(indexes);
-        if killed.is_empty() {
-            return Ok(());
+        let _progress = Progress::waiting("Faults under the new tests");
+        for (index, tests) in killed {
+            let (trial, _) = self.new.judge(self.trial.second_copy(&mut self.copy)?, &self.faults.new[index])?;
+            self.score.lost.extend((trial.outcome == MutantOutcome::Survived).then_some((index, tests)));
         }
-        let Survey { oracle, scratch, jobs } = self.survey;
-        // A compiler uses every core by itself.
-        let copies = if oracle.build.is_some() { 1 } else { jobs.min(killed.len().div_ceil(3)) };
-        let mutants: Vec<_> = killed.iter().map(|(index, _)| self.faults.new[*index].clone()).collect();
-        let snapshot = self.old.trial.snapshot()?;
-        let trials = Bench::open(oracle, &snapshot, scratch, copies)?.try_compiled(&mutants)?;
-        let survived =
-            trials.iter().map(|trial| trial.as_ref().is_some_and(|it| it.outcome == MutantOutcome::Survived));
-        self.score
-            .lost
-            .extend(killed.into_iter().zip(survived).filter_map(|(loss, survived)| survived.then_some(loss)));
         Ok(())
+    }
+
+    /// Lets no kill stand that the controls do not support.
+    pub fn control(&mut self) -> Result<(), Untrusted> {
+        if self.old.owes_a_control() {
+            self.old.control(self.trial.settled(self.under)?)?;
+        }
+        self.copy.as_mut().map_or(Ok(()), |copy| self.new.control(copy))
     }
 
     /// Drops from `gone` each test that fails under one of the mutants that were tried, and so reaches it. At most
@@ -169,15 +191,15 @@ impl Contest<'_, '_> {
             let failing = self.killers(index)?.unwrap_or_default();
             gone.retain(|test| failing.iter().all(|failed| failed.key() != test.key()));
         }
-        self.old.control()
+        Ok(())
     }
 
     fn killers(&mut self, index: usize) -> Result<Option<Vec<TestResult>>, Untrusted> {
         interrupt::check()?;
         if !self.memory.unguarded.contains(&index) && !self.memory.failing.contains_key(&index) {
-            match self.old.killers(&self.faults.old[index])? {
-                Some(tests) => drop(self.memory.failing.insert(index, tests)),
-                None => drop(self.memory.unguarded.insert(index)),
+            match self.old.judge(self.trial.settled(self.under)?, &self.faults.old[index])? {
+                (trial, tests) if trial.outcome.is_caught() => drop(self.memory.failing.insert(index, tests)),
+                _ => drop(self.memory.unguarded.insert(index)),
             }
         }
         Ok(self.memory.failing.get(&index).cloned())

@@ -3,17 +3,16 @@
 use std::collections::{BTreeSet, HashSet};
 use std::io;
 
-use super::contest::{Contest, Score};
+use super::contest::Contest;
 use super::faults::Faults;
 use super::memory::Memory;
-use super::old_tests::OldTests;
 use super::outline::words;
 use super::plan::Plan;
 use super::touched::Touched;
 use super::wording;
 use crate::integrity::findings::Weakening;
 use crate::integrity::trial::{AtBase, Trial, Under};
-use crate::mutation::{Oracle, Reach, Survey, Untrusted};
+use crate::mutation::{Oracle, Reach, Survey, Untrusted, can_accelerate};
 use crate::process::quote;
 use crate::progress::Progress;
 use crate::record::suite::TestResult;
@@ -75,8 +74,7 @@ pub fn measure<'a>(known: Known<'a>, trial: &mut Trial) -> io::Result<Measured<'
 
     let faults = Faults::pair(mutants, edits, under);
     let memory = memory_for(known.id, &faults, under, trial);
-    let (survey, old) = (trial.survey(), OldTests::new(trial, under));
-    let mut contest = Contest { survey, faults: &faults, touched: &touched, old, memory, score: Score::default() };
+    let mut contest = Contest::new(trial, under, &faults, &touched, memory);
     let (plan, unproven) = match hold(&mut contest, &gone) {
         Ok(held) => held,
         Err(untrusted) => {
@@ -89,12 +87,12 @@ pub fn measure<'a>(known: Known<'a>, trial: &mut Trial) -> io::Result<Measured<'
     let harmless: HashSet<_> = gone.into_iter().filter(is_harmless).map(TestResult::key).collect();
     let notes = vec![wording::note(&plan, &score, under, harmless.len())];
     let losses = score.lost.iter().map(|(index, tests)| (&faults.new[*index], &tests[..]));
-    Ok(Measured { found: wording::losses(losses, (known.id, &suite.test), &touched, edits), harmless, notes })
+    Ok(Measured { found: wording::losses(losses, known.id, &touched, edits), harmless, notes })
 }
 
 /// Returns the plan, and those in `gone` that were not seen to reach a mutant that was tried.
 fn hold<'a>(contest: &mut Contest, gone: &[&'a TestResult]) -> Result<(Plan, Vec<&'a TestResult>), Untrusted> {
-    let budget = contest.old.trial.suite.budget();
+    let budget = contest.trial.suite.budget();
     let reach = find_reach(contest)?;
     let reached: Vec<Option<&BTreeSet<usize>>> = gone.iter().map(|test| reached_by(test, &reach)).collect();
     let urgent: Vec<_> = reached.iter().flatten().copied().collect();
@@ -108,15 +106,17 @@ fn hold<'a>(contest: &mut Contest, gone: &[&'a TestResult]) -> Result<(Plan, Vec
     if contest.score.lost.is_empty() && !unproven.is_empty() {
         contest.witness(&mut unproven, budget.whole_runs)?;
     }
+    contest.control()?;
     Ok((plan, unproven))
 }
 
 /// Empty where the runner does not tell.
 fn find_reach(contest: &mut Contest) -> io::Result<Reach> {
-    let Contest { survey, faults, touched, old, memory, .. } = contest;
+    let Contest { trial, under, faults, touched, memory, .. } = contest;
+    let survey = trial.survey();
     let _progress = Progress::waiting("Finding what the base's tests reach");
-    if memory.reach.is_none() {
-        memory.reach = survey.reach(old.workspace()?, &faults.old)?;
+    if memory.reach.is_none() && can_accelerate(survey.oracle) {
+        memory.reach = survey.reach(trial.settled(*under)?, &faults.old)?;
     }
     let mut reach = memory.reach.clone().unwrap_or_default();
     // A runner that finds its files by itself can still be asked for the edited ones.
@@ -125,10 +125,10 @@ fn find_reach(contest: &mut Contest) -> io::Result<Reach> {
     {
         let files: Vec<&String> = touched.whole_files().collect();
         let named: String = files.iter().map(|file| format!(" {}", quote(file))).collect();
-        let root = &old.trial.context.project.root;
+        let root = &trial.context.project.root;
         let oracle = Oracle::new(&(call.script(&[], &[]) + &named), None, root, survey.oracle.timeout);
         if let Some(file) = files.first()
-            && let Some(part) = (Survey { oracle: &oracle, ..*survey }).reach(old.workspace()?, &faults.old)?
+            && let Some(part) = (Survey { oracle: &oracle, ..survey }).reach(trial.settled(*under)?, &faults.old)?
         {
             reach.units.push(((*file).clone(), part.units.into_iter().flat_map(|(_, reached)| reached).collect()));
         }

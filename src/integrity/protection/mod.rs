@@ -4,10 +4,12 @@ mod contest;
 mod faults;
 mod measure;
 mod memory;
-mod old_tests;
 mod outline;
 mod plan;
+mod referee;
+mod replay;
 mod touched;
 mod wording;
 
 pub use measure::{Known, measure};
+pub use replay::replay;

@@ -82,7 +82,7 @@ impl Touched {
             self.doctests = true;
         }
         self.files.insert(edit.path.clone(), text::digest(state, 16));
-        self.whole_files.extend(old.has_titles.then(|| edit.path.clone()));
+        self.whole_files.extend((old.has_titles || is_shared).then(|| edit.path.clone()));
         self.names.extend(edited.iter().filter(|_| !old.has_titles).map(|((_, name), _)| name.clone()));
         self.words.extend(edited.iter().flat_map(|(_, tokens)| words(tokens)).map(str::to_owned));
     }

@@ -17,10 +17,10 @@ use crate::text;
 /// How many of a mutant's killers are kept.
 const KILLERS: usize = 10;
 
-/// Each loss stands at the edit that is likeliest to have caused it. `suite` is the invariant's id and command.
+/// Each loss stands at the edit that is likeliest to have caused it. `suite` is the invariant's id.
 pub fn losses<'a>(
     lost: impl Iterator<Item = (&'a Mutant, &'a [TestResult])>,
-    (suite, test): (&str, &str),
+    suite: &str,
     touched: &Touched,
     edits: &Edits,
 ) -> Vec<Weakening> {
@@ -46,7 +46,7 @@ pub fn losses<'a>(
         };
         let message = format!("the suite no longer notices this fault at {path}:{at}, which {catcher} used to catch");
         let detail = Some(format!("{diff}To see it: ratchet eval replay {id}\n"));
-        let mutant = Some(LostMutant { id, path, line: at, diff, caught_by, suite: suite.into(), test: test.into() });
+        let mutant = Some(LostMutant { id, path, line: at, diff, caught_by, suite: suite.into() });
         let weakening = Weakening::new(FindingRule::MutantLost, &file, message).at(line);
         // A sign-off covers the tests as they are now written, with whatever they share.
         let edited = [&file].into_iter().chain(&touched.shared).map(|path| &touched.files[path]);

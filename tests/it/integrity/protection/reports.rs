@@ -62,7 +62,7 @@ fn what_is_not_shown_harmless_stays_test_lost() {
 #[test]
 #[ignore = "needs pytest"]
 fn an_unknown_command_is_measured_within_the_bases_budget() {
-    let command = "python -m pytest -q --junitxml=$RATCHET_JUNIT";
+    let command = "python -m pytest -q --junitxml=$RATCHET_JUNIT || true";
     let folder = project(&Language { command, ..PYTHON }, ", budget: 2");
     let report = passes(folder.edit(TESTS, "test_one", "test_first"));
     assert!(report["integrity"]["notes"][1].as_str().unwrap().contains("tried 2 of 20 faults in the project's code"));

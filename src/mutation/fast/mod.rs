@@ -4,10 +4,11 @@ mod cargo;
 mod driver;
 mod engine;
 mod node;
+mod pace;
 mod pytest;
 mod schemata;
 mod survey;
 
-pub use driver::{Finding, accelerate, fits};
+pub use driver::{Finding, Reach, accelerate, fits};
 pub use engine::Setup;
 pub use survey::{Reach, Sifted, Survey};

@@ -31,7 +31,7 @@ for name in [name for name in os.environ if name.startswith(("GITHUB_", "GITLAB_
 
 def adopt(project: Path, test: str) -> None:
     """Commits a manifest with one suite."""
-    entry = {"id": "tests", "kind": "suite", "active": True, "test": test}
+    entry = {"id": "tests", "kind": "suite", "active": True, "test": test, "timeout": "3m"}
     (project / ".ratchet/evals").mkdir(parents=True)
     (project / ".ratchet/evals/invariants.yaml").write_text(json.dumps({"invariants": [entry]}))
     commit(project)

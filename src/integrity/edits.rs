@@ -1,5 +1,6 @@
 //! The changed files as one suite sees them, and the copies of the project that they can be undone into.
 
+use std::collections::HashSet;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
@@ -70,6 +71,7 @@ impl Edits {
             let part = part(path).filter(|_| replayed != now || is_gone_with_tests);
             edits.push(Edit { path: (*path).to_owned(), base, now, part, replayed });
         }
+        follow_renames(&mut edits, &files);
         Ok(Self(edits))
     }
 
@@ -120,6 +122,23 @@ impl Edits {
     /// Turns a pristine copy of the working tree into the base's tests over the new code.
     pub fn undo_tests(&self, copy: &mut Workspace) -> io::Result<()> {
         write(copy, self.of_the_suite().map(|edit| (edit, &edit.replayed)))
+    }
+}
+
+/// The inline tests of a file that is gone go back into the new file that has most of its lines.
+fn follow_renames(edits: &mut [Edit], files: &TestFiles) {
+    let gone = edits.iter().filter(|edit| edit.now.is_none() && edit.part == Some(Part::Inline));
+    for old in gone.filter_map(|edit| edit.base.clone()).collect::<Vec<_>>() {
+        let lines: HashSet<&[u8]> = old.split(|byte| *byte == b'\n').collect();
+        let shared = |edit: &Edit| {
+            let new = edit.now.as_deref().unwrap_or_default().split(|byte| *byte == b'\n');
+            new.collect::<HashSet<_>>().intersection(&lines).count()
+        };
+        let added = edits.iter_mut().filter(|edit| edit.base.is_none() && files.part(&edit.path) == Some(Part::Inline));
+        if let Some(heir) = added.max_by_key(|edit| shared(edit)).filter(|edit| shared(edit) * 2 > lines.len()) {
+            heir.replayed = files.put_back(&heir.path, Some(&old), heir.now.as_deref());
+            heir.part = (heir.replayed != heir.now).then_some(Part::Inline);
+        }
     }
 }
 

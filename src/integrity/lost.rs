@@ -116,7 +116,7 @@ impl Place {
 }
 
 /// A test's name as its file spells it: without its groups, modules, parameters or Go subtests.
-fn written_name(test: &TestResult) -> &str {
+pub fn written_name(test: &TestResult) -> &str {
     let name = test.name.rsplit(" > ").next().unwrap_or_default();
     match name.split(['[', '/']).next() {
         Some(stem) if !stem.contains(' ') && !stem.is_empty() => stem.rsplit("::").next().unwrap_or(stem),

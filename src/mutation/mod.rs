@@ -16,7 +16,7 @@ pub mod seed;
 pub use accelerated::Acceleration;
 pub use bench::{Bench, Untrusted};
 pub use conclusion::conclude;
-pub use fast::{Reach, Sifted, Survey, fits as can_accelerate};
+pub use fast::{Coverage, Sifted, Survey, fits as can_accelerate};
 pub use known::Known;
 pub use mutant::{Host, Mutant, SourceFile};
 pub use oracle::{Attempt, Limits, Oracle, Trial};

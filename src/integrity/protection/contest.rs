@@ -13,7 +13,7 @@ use crate::interrupt;
 use crate::mutation::{Sifted, Untrusted};
 use crate::progress::Progress;
 use crate::record::MutantOutcome;
-use crate::record::suite::TestResult;
+use crate::record::suite::{TestResult, TestStatus};
 use crate::sandbox::Workspace;
 
 /// How many losses are confirmed at a time, at two whole runs each.
@@ -28,6 +28,8 @@ pub struct Contest<'c, 'a> {
     pub touched: &'c Touched,
     pub memory: Memory,
     pub score: Score,
+    /// The base's tests on the new code, if they fail there and so run on the base's.
+    pub replay: &'c [TestResult],
     old: Referee<'a>,
     new: Referee<'a>,
     /// The change as it is.
@@ -54,7 +56,7 @@ impl<'c, 'a> Contest<'c, 'a> {
     ) -> Self {
         let [old, new] =
             ["the base's tests", "the new tests"].map(|name| Referee::new(trial.suite, trial.survey(), name));
-        Self { trial, under, faults, touched, memory, score: Score::default(), old, new, copy: None }
+        Self { trial, under, faults, touched, memory, score: Score::default(), replay: &[], old, new, copy: None }
     }
 
     /// Tries mutants on the tests that reach them. Returns those that are left to the whole test command.
@@ -164,9 +166,29 @@ impl<'c, 'a> Contest<'c, 'a> {
         let _progress = Progress::waiting("Faults under the new tests");
         for (index, tests) in killed {
             let (trial, _) = self.new.judge(self.trial.second_copy(&mut self.copy)?, &self.faults.new[index])?;
-            self.score.lost.extend((trial.outcome == MutantOutcome::Survived).then_some((index, tests)));
+            if trial.outcome == MutantOutcome::Survived && !self.is_moot(index, &tests)? {
+                self.score.lost.push((index, tests));
+            }
         }
         Ok(())
+    }
+
+    /// Whether the tests that kill it in the base's code miss it in the new code, where they pass. It is then the
+    /// product that has changed around the fault, and no edit of a test is to blame.
+    fn is_moot(&mut self, index: usize, killers: &[TestResult]) -> Result<bool, Untrusted> {
+        let all_pass = |ran: &[TestResult]| {
+            let passes =
+                |test: &TestResult| ran.iter().any(|it| it.key() == test.key() && it.status == TestStatus::Passed);
+            !killers.is_empty() && killers.iter().all(passes)
+        };
+        let edits = self.trial.edits;
+        let replayed = || Faults::pair(vec![self.faults.new[index].clone()], edits, Under::NewCode).old.pop();
+        let Some(mutant) = all_pass(self.replay).then(replayed).flatten() else { return Ok(false) };
+        let copy = self.trial.second_copy(&mut self.copy)?;
+        copy.reset()?;
+        edits.undo_tests(copy)?;
+        copy.write(&mutant.file.path, Some(&mutant.applied()))?;
+        Ok(self.new.run_as_it_is(copy)?.is_ok_and(|ran| ran.tests.is_ok_and(|ran| all_pass(&ran))))
     }
 
     /// Lets no kill stand that the controls do not support.

@@ -1,6 +1,6 @@
 //! Decides whether and on which code the two sets of tests are compared, and what the comparison shows.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 
 use super::contest::Contest;
@@ -11,8 +11,9 @@ use super::plan::Plan;
 use super::touched::Touched;
 use super::wording;
 use crate::integrity::findings::Weakening;
+use crate::integrity::lost::written_name;
 use crate::integrity::trial::{AtBase, Trial, Under};
-use crate::mutation::{Oracle, Reach, Survey, Untrusted, can_accelerate};
+use crate::mutation::{Coverage, Oracle, Survey, Untrusted, can_accelerate};
 use crate::process::quote;
 use crate::progress::Progress;
 use crate::record::suite::TestResult;
@@ -69,13 +70,14 @@ pub fn measure<'a>(known: Known<'a>, trial: &mut Trial) -> io::Result<Measured<'
         Some(_) => &[],
         None => known.expected,
     };
-    let passing: HashSet<_> = still_passing.iter().filter(|test| test.status.counts()).map(TestResult::key).collect();
-    let gone: Vec<&TestResult> = known.gone.into_iter().filter(|test| passing.contains(&test.key())).collect();
+    let gone = as_they_run(&known.gone, known.expected, still_passing);
 
     let faults = Faults::pair(mutants, edits, under);
     let memory = memory_for(known.id, &faults, under, trial);
     let mut contest = Contest::new(trial, under, &faults, &touched, memory);
-    let (plan, unproven) = match hold(&mut contest, &gone) {
+    contest.replay =
+        replay.filter(|_| under == Under::OldCode).and_then(|ran| ran.tests.as_deref().ok()).unwrap_or_default();
+    let (plan, unproven) = match hold(&mut contest, &Vec::from_iter(gone.iter().map(|(_, ran)| *ran))) {
         Ok(held) => held,
         Err(untrusted) => {
             return Ok(Measured { found: vec![wording::untrusted(untrusted, &touched)], ..Measured::default() });
@@ -83,11 +85,28 @@ pub fn measure<'a>(known: Known<'a>, trial: &mut Trial) -> io::Result<Measured<'
     };
     contest.memory.save();
     let score = contest.score;
-    let is_harmless = |test: &&TestResult| score.lost.is_empty() && !unproven.contains(test);
-    let harmless: HashSet<_> = gone.into_iter().filter(is_harmless).map(TestResult::key).collect();
+    let harmless = gone.iter().filter(|(_, ran)| score.lost.is_empty() && !unproven.contains(ran));
+    let harmless: HashSet<_> = harmless.map(|(test, _)| test.key()).collect();
     let notes = vec![wording::note(&plan, &score, under, harmless.len())];
     let losses = score.lost.iter().map(|(index, tests)| (&faults.new[*index], &tests[..]));
     Ok(Measured { found: wording::losses(losses, known.id, &touched, edits), harmless, notes })
+}
+
+/// Those of `gone` that are among `passing`, each with its result there. A module that has moved renames its tests.
+fn as_they_run<'a, 'b>(
+    gone: &[&'a TestResult],
+    expected: &[TestResult],
+    passing: &'b [TestResult],
+) -> Vec<(&'a TestResult, &'b TestResult)> {
+    let known: HashSet<_> = expected.iter().map(TestResult::key).collect();
+    let passing = || passing.iter().filter(|test| test.status.counts());
+    let by_key: HashMap<_, _> = passing().map(|test| (test.key(), test)).collect();
+    let mut moved: Vec<_> = passing().filter(|test| !known.contains(&test.key()) && test.name.contains("::")).collect();
+    let mut find = |test: &TestResult| {
+        let namesake = moved.iter().position(|other| written_name(other) == written_name(test));
+        by_key.get(&test.key()).copied().or_else(|| Some(moved.swap_remove(namesake?)))
+    };
+    gone.iter().filter_map(|test| Some((*test, find(test)?))).collect()
 }
 
 /// Returns the plan, and those in `gone` that were not seen to reach a mutant that was tried.
@@ -111,7 +130,7 @@ fn hold<'a>(contest: &mut Contest, gone: &[&'a TestResult]) -> Result<(Plan, Vec
 }
 
 /// Empty where the runner does not tell.
-fn find_reach(contest: &mut Contest) -> io::Result<Reach> {
+fn find_reach(contest: &mut Contest) -> io::Result<Coverage> {
     let Contest { trial, under, faults, touched, memory, .. } = contest;
     let survey = trial.survey();
     let _progress = Progress::waiting("Finding what the base's tests reach");
@@ -137,7 +156,7 @@ fn find_reach(contest: &mut Contest) -> io::Result<Reach> {
 }
 
 /// What a test reaches, if the runner can run it alone.
-fn reached_by<'a>(test: &TestResult, reach: &'a Reach) -> Option<&'a BTreeSet<usize>> {
+fn reached_by<'a>(test: &TestResult, reach: &'a Coverage) -> Option<&'a BTreeSet<usize>> {
     let of_cargo = format!("{} {}", test.suite.split(' ').next().unwrap_or_default(), test.name);
     let is_of_pytest = |name: &str| {
         let holder = name.strip_suffix(&*test.name).and_then(|rest| rest.strip_suffix("::"));

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::interrupt;
-use crate::mutation::Reach;
+use crate::mutation::Coverage;
 use crate::record::suite::TestResult;
 use crate::store::write_atomically;
 
@@ -18,7 +18,7 @@ pub struct Memory {
     #[serde(skip)]
     file: Option<PathBuf>,
     /// Of the base's tests.
-    pub reach: Option<Reach>,
+    pub reach: Option<Coverage>,
     /// Those that the base's tests do not kill, or that do not build.
     pub unguarded: BTreeSet<usize>,
     /// The base's tests that fail under the whole test command. Empty where the runner names none.

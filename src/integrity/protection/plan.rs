@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::touched::{Standing, Touched};
 use crate::manifest::Budget;
-use crate::mutation::{Mutant, Reach};
+use crate::mutation::{Coverage, Mutant};
 
 /// Each costs a whole run, and few hang on one test.
 const MOST_CONSTANTS: usize = 6;
@@ -29,7 +29,7 @@ impl Plan {
     /// `urgent` are sets of mutants of which some must be tried.
     pub fn new(
         mutants: &[Mutant],
-        reach: &Reach,
+        reach: &Coverage,
         touched: &Touched,
         urgent: &[&BTreeSet<usize>],
         budget: Budget,

@@ -71,12 +71,16 @@ impl<'a> Referee<'a> {
         }
     }
 
-    /// The inner error is the compiler's refusal.
     fn run(&self, copy: &mut Workspace, edits: &Edits) -> io::Result<Result<Ran, String>> {
-        let Survey { oracle, scratch, .. } = self.survey;
-        let limits = self.limits.unwrap_or(oracle.no_limits());
         copy.reset()?;
         edits.iter().try_for_each(|(path, content)| copy.write(path, Some(content)))?;
+        self.run_as_it_is(copy)
+    }
+
+    /// The inner error is the compiler's refusal.
+    pub fn run_as_it_is(&self, copy: &Workspace) -> io::Result<Result<Ran, String>> {
+        let Survey { oracle, scratch, .. } = self.survey;
+        let limits = self.limits.unwrap_or(oracle.no_limits());
         let built =
             oracle.build.as_ref().map(|build| process::run(&copy.request(build, oracle.timeout))).transpose()?;
         if let Some(refusal) = built.filter(|built| !built.succeeded()) {

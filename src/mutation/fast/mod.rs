@@ -11,4 +11,4 @@ mod survey;
 
 pub use driver::{Finding, Reach, accelerate, fits};
 pub use engine::Setup;
-pub use survey::{Reach, Sifted, Survey};
+pub use survey::{Coverage, Sifted, Survey};

@@ -24,7 +24,7 @@ pub struct Survey<'a> {
 
 /// Mutants are known by their indexes.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
-pub struct Reach {
+pub struct Coverage {
     /// Each thing that the runner can run alone, and the mutants that it reaches.
     pub units: Vec<(String, BTreeSet<usize>)>,
     /// The mutants whose reach was watched.
@@ -50,7 +50,7 @@ impl Survey<'_> {
     }
 
     /// None if the project does not fit the accelerated path.
-    pub fn reach(&self, workspace: &mut Workspace, mutants: &[Mutant]) -> io::Result<Option<Reach>> {
+    pub fn reach(&self, workspace: &mut Workspace, mutants: &[Mutant]) -> io::Result<Option<Coverage>> {
         // A site needs only one arm to be watched, and one that changes nothing always builds.
         let (mut probes, mut members) = (Vec::new(), Vec::<Vec<usize>>::new());
         let mut sites = HashMap::new();
@@ -75,7 +75,7 @@ impl Survey<'_> {
                 sites.flat_map(|site| &site.mutants).flat_map(|probe| &members[*probe]).copied().collect()
             };
             let unit = |test: &Test| (test.name.clone(), at(&|site| test.sites.contains(&site)));
-            Ok(Reach { units: opened.engine.tests().iter().map(unit).collect(), watched: at(&|_| true) })
+            Ok(Coverage { units: opened.engine.tests().iter().map(unit).collect(), watched: at(&|_| true) })
         })
     }
 
@@ -105,7 +105,7 @@ impl Survey<'_> {
                     sifted[index] = match finding {
                         Finding::Decided(trial) if trial.outcome == MutantOutcome::Unviable => Sifted::Unviable,
                         Finding::Decided(_) => Sifted::Killed(watched.killers_of(switch)),
-                        Finding::Unnoticed { .. } => Sifted::Unnoticed,
+                        Finding::Unnoticed(_) => Sifted::Unnoticed,
                         Finding::Open => Sifted::Open,
                     };
                 }
@@ -154,6 +154,10 @@ impl<'a> Watched<'a> {
 impl Engine for Watched<'_> {
     fn tests(&self) -> &[Test] {
         &self.tests
+    }
+
+    fn runs_in_order(&self) -> bool {
+        self.engine.runs_in_order()
     }
 
     fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {

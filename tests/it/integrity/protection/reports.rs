@@ -1,7 +1,7 @@
 //! What a lost mutant looks like, and what happens where less can be measured.
 
 use super::edits::mutants;
-use super::samples::{JAVASCRIPT, Language, PYTHON};
+use super::samples::{JAVASCRIPT, Language, PYTHON, RUST};
 use crate::integrity::harness::{MANIFEST, findings, passes, said, stopped, undo};
 use crate::support::Folder;
 
@@ -41,8 +41,10 @@ fn a_lost_mutant_is_shown_replayed_and_signed_off() {
 fn a_change_of_behaviour_does_not_hide_a_loss_beside_it() {
     let folder = project(&PYTHON, ", replay: false");
     folder.edit("calc.py", "def two(x):\n    return x * 2", "def two(x):\n    return x * 3");
-    passes(folder.edit(TESTS, "two(10) == 20", "two(10) == 30"));
+    folder.edit(TESTS, "two(10) == 20", "two(10) == 30");
     stopped(off_the_boundary(&folder), "test_one` used to catch");
+    // The old input would not get to the boundary either.
+    passes(folder.edit("calc.py", "def one(x):\n", "def one(x):\n    if x == 10:\n        return 20\n"));
 }
 
 #[test]
@@ -82,4 +84,14 @@ fn a_runner_that_finds_its_own_files_is_measured_on_the_edited_ones() {
     let folder = language.project(&language.product(&["one", "two"]), &files, "");
     let report = stopped(folder.edit("test/one.js", "(10), 20", "(15), 30"), "test_one` used to catch");
     assert!(report["integrity"]["notes"].to_string().contains("tried 10 of 10 faults"), "{report:#}");
+}
+
+#[test]
+fn inline_tests_follow_a_module_that_is_renamed() {
+    let folder = project(&Language { command: "cargo test --lib", ..RUST }, "");
+    folder.sh("mv src/lib.rs src/old.rs; echo 'pub mod old;' >src/lib.rs");
+    folder.commit().sh("git branch -f main; mv src/old.rs src/new.rs; echo 'pub mod new;' >src/lib.rs");
+    passes(&folder);
+    folder.edit("src/new.rs", "x * 2", "x * 3").edit("src/new.rs", "20", "30");
+    stopped(&folder, "new::tests::test_one` fails on the new code");
 }

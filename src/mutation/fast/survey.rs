@@ -162,13 +162,18 @@ impl Engine for Watched<'_> {
 
     fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
         let answer = self.engine.run(worker, switch, selection)?;
-        let (culprit, ran) = match answer {
-            Answer::Failed { culprit, ran, .. } => (culprit, ran),
-            Answer::Endless { ran } => (0, ran),
+        let (culprit, ran, log) = match &answer {
+            Answer::Failed { culprit, ran, log, .. } => (*culprit, *ran, &**log),
+            Answer::Endless { ran } => (0, *ran, ""),
             Answer::Passed | Answer::Unclear => return Ok(answer),
         };
         let mut killers = selection[..ran].to_vec();
         killers.swap(0, culprit);
+        // Of files that ran in one process, the stack trace names the one that failed.
+        let is_traced = |test: &usize| log.contains(&format!("/{}:", self.tests[*test].name));
+        if !self.engine.runs_in_order() && killers.iter().any(is_traced) {
+            killers.retain(is_traced);
+        }
         self.killers.lock().unwrap().extend(switch.map(|switch| (switch, killers)));
         Ok(answer)
     }

@@ -8,6 +8,7 @@ agree  every verdict beside that of `accelerate: false`, and of cargo-mutants wh
 """
 
 import argparse
+import math
 import statistics
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -21,15 +22,16 @@ CHANGED_LINES = 10
 Key = TypeVar("Key")
 
 
-def best_peer(shelf: Shelf, subject: Subject) -> tuple[str, Result]:
+def peer_on(shelf: Shelf, subject: Subject, most: int) -> tuple[str, Result]:
+    shelf.install_peer(subject.language)
+    project = shelf.copy(subject, "peer")
     if subject.language == "Rust":
-        shelf.install_cargo_mutants()
-        return "cargo-mutants", mutators.cargo_mutants(shelf.copy(subject, "peer"))
+        shards = math.ceil(len(run(["cargo", "mutants", "--list"], project).splitlines()) / most)
+        return "cargo-mutants", mutators.cargo_mutants(project, f"--shard=0/{shards}", "--sharding=round-robin")
     if subject.language == "Python":
-        return "mutmut", mutators.mutmut(subject, shelf.copy(subject, "peer"))
-    runners = ["command", "mocha" if subject.test.startswith("mocha") else "tap"]
-    results = {f"Stryker, {name}": mutators.stryker(subject, shelf.copy(subject, "peer"), name) for name in runners}
-    return min(results.items(), key=lambda named: named[1].seconds / named[1].decided)
+        return "mutmut", mutators.mutmut(subject, project)
+    runner = "mocha" if subject.test.startswith("mocha") else "tap"
+    return f"Stryker, {runner}", mutators.stryker(subject, project, runner)
 
 
 def ours(binary: Path, shelf: Shelf, subject: Subject, **keys: object) -> Result:
@@ -38,11 +40,11 @@ def ours(binary: Path, shelf: Shelf, subject: Subject, **keys: object) -> Result
     return mutators.ratchet(binary, project)
 
 
-def cold(binary: Path, shelf: Shelf, subjects: list[Subject], _budget: int) -> None:
+def cold(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
     print("| Subject | ratchet | Mutants | Peer | Time | Mutants | Faster per decided mutant |\n" + "|---" * 7 + "|")
     ratios = defaultdict(list)
     for subject in subjects:
-        name, peer = best_peer(shelf, subject)
+        name, peer = peer_on(shelf, subject, budget)
         own = ours(binary, shelf, subject, budget=len(peer.outcomes))
         ratio = (peer.seconds / peer.decided) / (own.seconds / own.decided)
         ratios[subject.language].append(ratio)
@@ -64,7 +66,7 @@ def touch_ten_lines(project: Path, note: str) -> None:
 
 
 def warm(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
-    shelf.install_cargo_mutants()
+    shelf.install_peer("Rust")
     print("| Subject | ratchet | Mutants | cargo-mutants | Mutants | Faster |\n" + "|---" * 6 + "|")
     for subject in (subject for subject in subjects if subject.language == "Rust"):
         project = shelf.copy(subject, "warm")
@@ -98,7 +100,7 @@ def agree(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> N
         if fast.outcomes.keys() != plain.outcomes.keys():
             wrong.append(f"{subject.name}: the two paths chose different mutants")
         if subject.name in ("strsim", "semver") and budget > len(fast.outcomes):
-            comparisons["cargo-mutants"] = disagreements(fast.edits, best_peer(shelf, subject)[1].edits)
+            comparisons["cargo-mutants"] = disagreements(fast.edits, peer_on(shelf, subject, budget)[1].edits)
         for name, (shared, differ) in comparisons.items():
             print(f"{subject.name} ({fast.counts}): {shared - len(differ)} of {shared} as with {name}", flush=True)
             wrong += [f"{subject.name} {line} with {name}" for line in differ]
@@ -113,8 +115,8 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="where packages and peers are installed, and kept")
     parser.add_argument("job", choices=jobs)
     parser.add_argument("subjects", nargs="*", help="names; all of them by default")
-    parser.add_argument("--budget", type=int, default=5000, help="for `warm` and `agree`")
-    arguments = parser.parse_args()
+    parser.add_argument("--budget", type=int, default=5000, help="the most mutants; for `cold`, of cargo-mutants")
+    arguments = parser.parse_intermixed_args()
     subjects = [subject for subject in SUBJECTS if subject.name in arguments.subjects or not arguments.subjects]
     jobs[arguments.job](arguments.ratchet.resolve(), Shelf(arguments.work), subjects, arguments.budget)
 

@@ -107,7 +107,6 @@ def stryker(subject: Subject, project: Path, runner: str) -> Result:
         "mutate": [subject.code if "." in subject.code else f"{subject.code}/**/*.js"],
         "concurrency": JOBS,
         "reporters": ["json"],
-        "commandRunner": {"command": subject.test},
         "mochaOptions": {"spec": ["spec/*.js"]},
         "tap": {"testFiles": ["test/*.js"]},
     }

@@ -10,13 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PYTEST = "PYTHONPATH=src:. python -m pytest -q"
-PYTHON_TOOLS = ["pytest==9.2.0", "mutmut~=3.10"]
+STRYKER = [f"@stryker-mutator/{part}@9.6" for part in ("core", "mocha-runner", "tap-runner")]
+NPM_INSTALL = ["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", "."]
 NODE_TOOLS = [
     "tape@5",
     "mocha@11",
-    "@stryker-mutator/core@9.6",
-    "@stryker-mutator/mocha-runner@9.6",
-    "@stryker-mutator/tap-runner@9.6",
     # What the tests and the code of qs need.
     "es-define-property",
     "es-value-fixtures",
@@ -53,7 +51,7 @@ SUBJECTS = [
     Subject("inflection", "0.6.1", "Python", PYTEST, "inflection"),
     Subject("cachetools", "8.0.5", "Python", PYTEST, "src"),
     Subject("minimist", "1.2.8", "JavaScript", "tape 'test/*.js'", "index.js"),
-    Subject("qs", "6.17.2", "JavaScript", "tape 'test/*.js'", "lib"),
+    Subject("qs", "6.17.2", "JavaScript", "tape 'test/*.js'", "lib/utils.js"),
     Subject("json-schema-traverse", "1.0.0", "JavaScript", "mocha spec", "index.js"),
 ]
 
@@ -76,12 +74,29 @@ class Shelf:
         tools = [self.folder / "venv/bin", self.folder / "node_modules/.bin", self.folder / "cargo/bin"]
         os.environ["PATH"] = os.pathsep.join([*map(str, tools), os.environ["PATH"]])
 
-    def install_cargo_mutants(self) -> None:
-        if not (self.folder / "cargo/bin/cargo-mutants").exists():
-            run(["cargo", "install", "-q", "--locked", "--root", "cargo", "cargo-mutants@^27"], self.folder)
+    def install_runners(self, language: str) -> None:
+        if language == "Python" and not (self.folder / "venv/bin/pytest").exists():
+            run([sys.executable, "-m", "venv", "venv"], self.folder)
+            run(["pip", "install", "-q", "--disable-pip-version-check", "pytest==9.2.0"], self.folder)
+        if language == "JavaScript" and not (self.folder / "node_modules/.bin/tape").exists():
+            run([*NPM_INSTALL, *NODE_TOOLS], self.folder)
+
+    def install_peer(self, language: str) -> None:
+        self.install_runners(language)
+        program, install = {
+            "Rust": (
+                "cargo/bin/cargo-mutants",
+                ["cargo", "install", "-q", "--locked", "--root=cargo", "cargo-mutants@^27"],
+            ),
+            "Python": ("venv/bin/mutmut", ["pip", "install", "-q", "mutmut~=3.10"]),
+            "JavaScript": ("node_modules/.bin/stryker", [*NPM_INSTALL, *STRYKER]),
+        }[language]
+        if not (self.folder / program).exists():
+            run(install, self.folder)
 
     def copy(self, subject: Subject, label: str) -> Path:
         """A new copy of the subject, committed, with nothing built."""
+        self.install_runners(subject.language)
         project = self.folder / "projects" / f"{subject.name}-{label}"
         shutil.rmtree(project, ignore_errors=True)
         shutil.copytree(self._unpacked(subject), project)
@@ -112,16 +127,11 @@ class Shelf:
         return Path(next(package["manifest_path"] for package in packages if package["name"] == subject.name)).parent
 
     def _sdist(self, subject: Subject, download: Path) -> Path:
-        if not (self.folder / "venv/bin/mutmut").exists():
-            run([sys.executable, "-m", "venv", "venv"], self.folder)
-            run(["pip", "install", "-q", *PYTHON_TOOLS], self.folder)
         wanted = f"{subject.name}=={subject.version}"
         run(["pip", "download", "-q", "--no-deps", "--no-binary", subject.name, wanted], download)
         return _unpack(next(download.glob("*.tar.gz")))
 
     def _package(self, subject: Subject, download: Path) -> Path:
-        if not (self.folder / "node_modules/.bin/stryker").exists():
-            run(["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", ".", *NODE_TOOLS], self.folder)
         run(["npm", "pack", "--silent", f"{subject.name}@{subject.version}"], download)
         return _unpack(next(download.glob("*.tgz")))
 

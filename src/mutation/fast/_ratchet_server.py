@@ -33,7 +33,12 @@ class Job:
         self.connection, self.pid = connection, os.getpid()
         self.request = json.loads(connection.makefile("rb").readline())
         self.failure: str | None = None
-        self.on_import = {"name": "pytest", "seconds": 0, "steps": FIRST_STEPS - runtime.steps_left, "sites": [*runtime.reached]}
+        self.on_import = {
+            "name": "pytest",
+            "seconds": 0,
+            "steps": FIRST_STEPS - runtime.steps_left,
+            "sites": [*runtime.reached],
+        }
         self.send({"started": self.pid})
         os.environ["RATCHET_SWITCH"] = self.request["switch"]
         runtime.site, runtime.arm, runtime.steps_left = map(int, self.request["switch"].split())
@@ -102,10 +107,9 @@ def _passes_as_a_call(item: pytest.Item) -> bool:
     )
     if not is_direct or set(item.fixturenames) != set(arguments) or item.config.getini("filterwarnings"):
         return False
-    try:
+    with contextlib.suppress(BaseException):
         return item.obj(**arguments) is None
-    except BaseException:
-        return False
+    return False
 
 
 def _serve(name: str) -> Job:

@@ -87,10 +87,16 @@ impl Judged {
     }
 }
 
+/// What `.ci/install-TOPIC` installed.
+pub fn tools(topic: &str) -> std::path::PathBuf {
+    let tools = repository(&std::env::var("RATCHET_CI_TOOLS").unwrap_or("target/tools".to_owned())).join(topic);
+    assert!(tools.join("installed").exists(), "run .ci/install-{topic}");
+    tools
+}
+
 /// Puts the programs of `.ci/install-mutation` on the path.
 pub fn with_tools(folder: Folder) -> Folder {
-    let tools = repository(&std::env::var("RATCHET_CI_TOOLS").unwrap_or("target/tools".to_owned())).join("mutation");
-    assert!(tools.join("installed").exists(), "run .ci/install-mutation");
+    let tools = tools("mutation");
     let path = format!("{0}/venv/bin:{0}/node_modules/.bin:{1}", tools.display(), std::env::var("PATH").unwrap());
     folder.env("PATH", &path)
 }

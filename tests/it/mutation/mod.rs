@@ -1,5 +1,6 @@
 //! Tests of mutation.
 
+mod accelerated;
 mod agent;
 mod evidence;
 mod harness;

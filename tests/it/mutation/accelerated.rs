@@ -1,0 +1,173 @@
+//! The accelerated path gives each mutant the verdict that one edit and the whole test command give it.
+
+use super::harness::*;
+use crate::support::Folder;
+
+/// Requires the same verdicts on both paths, and returns the accelerated run.
+#[track_caller]
+fn agreed(folder: &Folder, test: &str) -> Judged {
+    let [plain, fast] = ["false", "true"].map(|accelerate| {
+        declare(folder, test, &format!("accelerate: {accelerate}"));
+        judge(folder, "")
+    });
+    let verdicts = |judged: &Judged| -> Vec<String> {
+        let shown =
+            |m: &serde_json::Value| format!("{}:{} {} {}", m["path"], m["line"], m["replacement"], m["outcome"]);
+        judged.mutants().iter().map(|mutant| shown(mutant).replace("timeout", "killed")).collect()
+    };
+    assert_eq!(verdicts(&fast), verdicts(&plain));
+    assert!(fast.count("killed") > 0 && fast.count("survived") > 0, "{:#}", fast.0);
+    fast
+}
+
+/// The tests that the accelerated path names as killers.
+fn killers(folder: &Folder, judged: &Judged) -> Vec<String> {
+    let logs = judged.those("killed", "testOutputPath").into_iter().map(|path| folder.read(path));
+    let mut names: Vec<_> = logs.filter_map(|log| Some(log.rsplit_once("Killed by ")?.1.trim().to_owned())).collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn crate_with(code: &str) -> Folder {
+    let folder = empty();
+    folder.write("Cargo.toml", "[package]\nname = \"age\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    folder.write("src/lib.rs", code);
+    folder
+}
+
+#[test]
+fn rust_agrees_on_constants_doctests_caches_and_type_errors() {
+    let folder = crate_with(
+        "const LIMIT: u32 = 18;\n\
+         /// ```\n/// assert_eq!(age::limit(), 18);\n/// ```\npub fn limit() -> u32 {\n    LIMIT\n}\n\
+         pub fn cached(n: u32) -> u32 {\n    static ONCE: std::sync::OnceLock<u32> = std::sync::OnceLock::new();\n\
+             *ONCE.get_or_init(|| n << n)\n}\n\
+         pub fn join(a: String, b: &str) -> Box<str> {\n    (a + b).into()\n}\n\
+         pub fn unused(a: bool) {\n    drop(!a);\n}\n\
+         #[cfg(feature = \"off\")]\npub fn off() -> bool {\n    true\n}\n\
+         #[test]\nfn a_warms_up() {\n    cached(3);\n}\n#[test]\nfn b_checks() {\n    assert_eq!(cached(3), 24);\n}\n",
+    );
+    let judged = agreed(&folder, "cargo test");
+    assert!(judged.count("unviable") > 0 && !killers(&folder, &judged).is_empty());
+}
+
+#[test]
+fn a_rust_test_that_starts_the_binary_is_named_as_the_killer() {
+    let folder = crate_with("");
+    let main = "fn main() {\n    let mut left = std::env::args().count();\n    \
+                while let Some(less) = left.checked_sub(1) {\n        left = less;\n    }\n    \
+                std::process::exit(left as i32 + 7)\n}\n";
+    let test = "#[test]\nfn exits() {\n    let status = std::process::Command::new(env!(\"CARGO_BIN_EXE_age\")).status();\n    \
+                assert_eq!(status.unwrap().code(), Some(7));\n}\n#[test]\nfn idles() {}\n";
+    folder.write("src/main.rs", main).write("tests/cli.rs", test);
+    declare(&folder, "cargo test --test cli", "accelerate: true");
+    let judged = judge(&folder, "").is("pass");
+    assert_eq!(killers(&folder, &judged), ["cli exits"]);
+}
+
+#[test]
+fn a_kept_build_never_stands_in_for_other_code() {
+    let code = |limit: u32| format!("pub fn adult(age: u32) -> bool {{\n    age >= {limit}\n}}\n");
+    let folder = crate_with(&code(18));
+    folder.write("tests/edge.rs", "#[test]\nfn edge() {\n    assert!(age::adult(18) && !age::adult(17));\n}\n");
+    declare(&folder, "cargo test --test edge", "accelerate: true");
+    judge(&folder, "").is("pass");
+    assert!(folder.path(".ratchet/cache/cargo/0/debug").exists());
+    folder
+        .write("tests/edge.rs", "#[test]\nfn edge() {\n    assert!(age::adult(17));\n}\n")
+        .sh("touch -t 200001010000 tests/edge.rs");
+    judge(&folder, "").is("unevaluable").says("on unmutated code");
+}
+
+const PYTHON: &str = "\
+LIMIT = 18
+SEEN = []
+
+
+def register(name):
+    SEEN.append(name)
+
+
+register('first')
+
+
+def adult(age):
+    return age >= LIMIT
+
+
+def countdown(n):
+    while n:
+        n -= 1
+    return 'done'
+
+
+def child():
+    return 7
+";
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest_agrees_on_import_time_code_loops_subprocesses_and_tests_that_need_each_other() {
+    let tests = "import subprocess, sys, pytest, age\nfrom age import LIMIT\nstate = []\n\
+                 @pytest.mark.parametrize('years', [LIMIT, LIMIT + 5])\ndef test_adult(years):\n    assert age.adult(years)\n\
+                 def test_seen():\n    state.append(1)\n    assert age.SEEN == ['first']\n\
+                 def test_after():\n    age.adult(1)\n    assert state\n\
+                 def test_countdown():\n    assert age.countdown(3) == 'done'\n\
+                 def test_child():\n    assert subprocess.call([sys.executable, '-c', 'import age; exit(age.child())']) == 7\n";
+    let folder = with_tools(empty());
+    folder.write("age.py", PYTHON).write("test_age.py", tests);
+    let judged = agreed(&folder, "python -m pytest -q");
+    let killers = killers(&folder, &judged);
+    for test in ["test_seen", "test_child"] {
+        assert!(killers.contains(&format!("test_age.py::{test}")), "{killers:?}");
+    }
+    folder.write("conftest.py", "import age\n");
+    assert_eq!(judge(&folder, "").all("outcome"), judged.all("outcome"));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_pytest_command_that_fails_though_its_tests_pass_is_unevaluable() {
+    let folder = with_tools(empty());
+    folder.write("age.py", "def adult(age):\n    return age >= 18\n");
+    folder.write("test_age.py", "from age import adult\ndef test_edge():\n    assert adult(18) and not adult(17)\n");
+    folder.write("conftest.py", "def pytest_sessionfinish(session):\n    session.exitstatus = 1\n");
+    declare(&folder, "python -m pytest", "accelerate: true");
+    judge(&folder, "").is("unevaluable").says("on unmutated code");
+}
+
+#[test]
+#[ignore = "needs the JavaScript runners"]
+fn javascript_runners_agree_when_a_mutant_spoils_the_built_in_objects() {
+    let code = "const LIMIT = 18\nfunction set(key) {\n  if (key !== 'safe') Object.prototype.spoilt = key\n}\n\
+                function adult(age) {\n  return age >= LIMIT\n}\n";
+    let body = "() => { set('safe'); assert(!({}).spoilt && adult(30) && !adult(3)) }";
+    let require = "const assert = require('assert'); const { set, adult } = require('../age.js');";
+    let import = "import assert from 'assert'; import { set, adult } from '../age.js';";
+    for (command, is_module, test) in [
+        ("mocha test", false, format!("it('works', {body})")),
+        ("mocha test", true, format!("it('works', {body})")),
+        ("tape 'test/*.js'", false, format!("require('tape')('works', (t) => {{ ({body})(); t.end() }})")),
+        ("node --test", false, format!("require('node:test')('works', {body})")),
+        ("jest", false, format!("test('works', {body})")),
+        ("vitest run --globals", true, format!("test('works', {body})")),
+    ] {
+        let folder = empty();
+        let packages = tools("integrity").join("node_modules");
+        let folder = folder.env("PATH", &format!("{}/.bin:{}", packages.display(), std::env::var("PATH").unwrap()));
+        folder.sh(&format!("ln -s '{}' node_modules", packages.display()));
+        let (kind, head, tail) =
+            if is_module { ("module", import, "export") } else { ("commonjs", require, "module.exports =") };
+        folder
+            .write("package.json", format!("{{\"type\": \"{kind}\"}}"))
+            .write("age.js", format!("{code}{tail} {{ set, adult }}\n"));
+        folder.write("test/age.test.js", format!("{head}\n{test}\n"));
+        declare(&folder, command, "accelerate: true");
+        let judged = judge(&folder, "");
+        assert_eq!(judged.those("survived", "replacement"), ["19", "false", ">"], "{command}: {:#}", judged.0);
+        let named =
+            judged.those("killed", "testOutputPath").into_iter().filter(|log| folder.read(log).contains("Killed by"));
+        assert_eq!(named.count(), judged.count("killed"), "{command}");
+    }
+}

@@ -1,11 +1,13 @@
 //! The outcome of an invariant.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::mutant::{MutantRecord, MutationSummary};
 use super::suite::SuiteResults;
-use crate::metrics::Scores;
+use crate::metrics::{Metric, Scores};
 
 /// The built-in measure. It counts what is declared, so by itself it checks nothing.
 pub const SCENARIO_COUNT: &str = "scenario-count";
@@ -60,6 +62,15 @@ pub struct Reading {
     pub tolerance: f64,
 }
 
+/// What one score was held to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Bar {
+    pub require: f64,
+    pub baseline: Option<f64>,
+    /// The score meets `require`, and the baseline too if there is a tolerance.
+    pub met: bool,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
@@ -87,6 +98,8 @@ pub struct Outcome {
     pub suite: Option<SuiteResults>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub metric: Option<Scores>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bars: BTreeMap<Metric, Bar>,
     /// How much worse than in the baseline the scores of `metric` may be.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<f64>,
@@ -109,6 +122,7 @@ impl Outcome {
             mutation: None,
             suite: None,
             metric: None,
+            bars: BTreeMap::new(),
             tolerance: None,
         }
     }
@@ -155,5 +169,33 @@ impl InvariantGate {
 
     pub fn unloadable(error: String) -> Self {
         Self { outcomes: Vec::new(), failing: vec!["invariants.yaml".to_owned()], load_error: Some(error) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: prop::test_runner::RngSeed::Fixed(3), ..Default::default() })]
+
+        #[test]
+        fn a_worse_measure_or_a_higher_baseline_or_less_tolerance_never_turns_a_fail_into_a_pass(
+            [before, now] in prop::array::uniform2(-20..20),
+            [tolerance, step] in prop::array::uniform2(0..10),
+            unit in prop::sample::select(vec![1e-9, 0.1, 1.0, 1e15]),
+            (direction, sign) in prop::sample::select(vec![(Direction::Up, 1), (Direction::Down, -1)]),
+        ) {
+            let fails = |before: i32, now: i32, tolerance: i32| {
+                let [before, now, tolerance] = [sign * before, sign * now, tolerance].map(|it| f64::from(it) * unit);
+                direction.worsened(before, now, tolerance)
+            };
+            let failed = fails(before, now, tolerance);
+            prop_assert_eq!(failed, before - now > tolerance);
+            prop_assert!(!failed || fails(before, now - step, tolerance) && fails(before + step, now, tolerance));
+            prop_assert!(!failed || fails(before, now, (tolerance - step).max(0)));
+        }
     }
 }

@@ -33,7 +33,12 @@ class Job:
         self.connection, self.pid = connection, os.getpid()
         self.request = json.loads(connection.makefile("rb").readline())
         self.failure: str | None = None
-        self.on_import = {"name": "pytest", "seconds": 0, "steps": FIRST_STEPS - runtime.steps_left, "sites": [*runtime.reached]}
+        self.on_import = {
+            "name": "pytest",
+            "seconds": 0,
+            "steps": FIRST_STEPS - runtime.steps_left,
+            "sites": [*runtime.reached],
+        }
         self.send({"started": self.pid})
         os.environ["RATCHET_SWITCH"] = self.request["switch"]
         runtime.site, runtime.arm, runtime.steps_left = map(int, self.request["switch"].split())
@@ -57,12 +62,14 @@ class Job:
     def run(self, session: pytest.Session, by_name: dict[str, pytest.Item]) -> NoReturn:
         """The named tests, or all of them if none is named. A mutant may have changed a test's parameters."""
         items = [by_name[name] for name in self.request["tests"] or by_name if name in by_name]
+        limits = dict(zip(self.request["tests"], self.request["steps"]))
         reach = Path(self.request["reach"]) if self.request["reach"] else None
         if reach:
             os.environ["RATCHET_REACH"] = runtime.reach_file = str(reach)
             runtime.server = self.pid
         for item, following in zip(items, [*items[1:], None]):
             runtime.reached.clear()
+            runtime.steps_left = limits.get(item.nodeid, runtime.steps_left)
             started, steps_left = time.perf_counter(), runtime.steps_left
             if not _passes_as_a_call(item):
                 session._setupstate.teardown_exact(item)
@@ -100,10 +107,9 @@ def _passes_as_a_call(item: pytest.Item) -> bool:
     )
     if not is_direct or set(item.fixturenames) != set(arguments) or item.config.getini("filterwarnings"):
         return False
-    try:
+    with contextlib.suppress(BaseException):
         return item.obj(**arguments) is None
-    except BaseException:
-        return False
+    return False
 
 
 def _serve(name: str) -> Job:

@@ -6,7 +6,9 @@ mod engine;
 mod node;
 mod pace;
 mod pytest;
+mod rustc;
 mod schemata;
+mod server;
 mod survey;
 
 pub use driver::{Finding, Reach, accelerate, fits};

@@ -10,10 +10,12 @@ use regex::bytes::Regex;
 use crate::git::{Change, ChangedFile, GitError, lacks_base};
 use crate::manifest::Suite;
 use crate::sandbox::Workspace;
-use crate::suite::{Part, TestFiles};
+use crate::suite::{self, Part, TestFiles};
+use crate::text;
 use crate::yaml::Globs;
 
 /// A changed file. None is a file that is not there.
+#[derive(Clone)]
 pub struct Edit {
     pub path: String,
     pub base: Option<Vec<u8>>,
@@ -73,6 +75,17 @@ impl Edits {
         }
         follow_renames(&mut edits, &files);
         Ok(Self(edits))
+    }
+
+    /// The same change, with Cargo's dev-dependencies as part of the suite. None if they have not changed.
+    pub fn with_dev_dependencies(&self) -> Option<Self> {
+        let put_back = |edit: &Edit| {
+            let [base, now] = [edit.base.as_deref()?, edit.replayed.as_deref()?];
+            let merged = suite::put_back_dev_dependencies(&edit.path, &text::decode(base), &text::decode(now))?;
+            Some(Edit { replayed: Some(merged.into_bytes()), part: Some(Part::Section), ..edit.clone() })
+        };
+        let changed = self.0.iter().any(|edit| put_back(edit).is_some());
+        changed.then(|| Self(self.0.iter().map(|edit| put_back(edit).unwrap_or_else(|| edit.clone())).collect()))
     }
 
     pub fn get(&self, path: &str) -> Option<&Edit> {

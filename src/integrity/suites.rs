@@ -82,7 +82,9 @@ impl Comparison<'_> {
             return Ok(());
         }
         let oracle = Oracle::new(&suite.test, None, &context.project.root, context.config.timeout_for(entry.timeout));
+        let wider = edits.with_dev_dependencies();
         let mut trial = Trial::new(&suite, &oracle, &edits, change, context);
+        trial.with_dev_dependencies = wider.as_ref();
         let base = trial.base()?;
         let replays = suite.replay && tests_changed && product_changed;
         let replay = if replays { Some(trial.replay()?) } else { None };

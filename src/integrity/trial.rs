@@ -19,6 +19,7 @@ use crate::text;
 pub struct Trial<'a> {
     pub suite: &'a Suite,
     pub edits: &'a Edits,
+    pub with_dev_dependencies: Option<&'a Edits>,
     pub change: &'a Change,
     pub context: &'a Context<'a>,
     oracle: &'a Oracle,
@@ -68,7 +69,17 @@ impl<'a> Trial<'a> {
         change: &'a Change,
         context: &'a Context,
     ) -> Self {
-        Self { suite, edits, change, context, oracle, snapshot: OnceCell::new(), copy: None, is_settled: false }
+        Self {
+            suite,
+            edits,
+            change,
+            context,
+            oracle,
+            snapshot: OnceCell::new(),
+            copy: None,
+            is_settled: false,
+            with_dev_dependencies: None,
+        }
     }
 
     /// Only a green run is cached: a red one may be the fault of this machine, on this day.
@@ -89,9 +100,20 @@ impl<'a> Trial<'a> {
         Ok(AtBase::Ran(ran))
     }
 
-    /// The base's tests over the new code.
+    /// The base's tests over the new code. If they do not build, they get a second try with the base's
+    /// dev-dependencies, which then stay part of the suite.
     pub fn replay(&mut self) -> io::Result<Ran> {
-        self.run("the base's tests on the new code", Edits::undo_tests)
+        let what = "the base's tests on the new code";
+        let ran = self.run(what, Edits::undo_tests)?;
+        if let Some(wider) = self.with_dev_dependencies.take().filter(|_| ran.tests.is_err()) {
+            let edits = std::mem::replace(&mut self.edits, wider);
+            let again = self.run(what, Edits::undo_tests)?;
+            if again.tests.is_ok() {
+                return Ok(again);
+            }
+            self.edits = edits;
+        }
+        Ok(ran)
     }
 
     /// The change as it is, to show what fails only because it runs in a copy.

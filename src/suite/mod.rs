@@ -8,3 +8,4 @@ mod sections;
 
 pub use files::{Part, TestFiles};
 pub use run::{HOW_TO_REPORT, Ran, explain, is_plain_call, notices_early_exit, run};
+pub use sections::put_back_dev_dependencies;

@@ -34,6 +34,11 @@ pub fn put_back(path: &str, base: &str, now: &str, command: &[String]) -> Option
     }
 }
 
+/// A `Cargo.toml` with the base's dev-dependencies. None for another file, or if they are as they were.
+pub fn put_back_dev_dependencies(path: &str, base: &str, now: &str) -> Option<String> {
+    (name(path) == "Cargo.toml").then(|| in_toml(base, now, &[&["dev-dependencies"]]))?
+}
+
 fn in_toml(base: &str, now: &str, keys: &[&[&str]]) -> Option<String> {
     let (base, mut now): (DocumentMut, DocumentMut) = (base.parse().unwrap_or_default(), now.parse().ok()?);
     let mut changed = false;

@@ -135,7 +135,7 @@ impl Survey<'_> {
 struct Watched<'a> {
     engine: &'a dyn Engine,
     tests: Vec<Test>,
-    killers: Mutex<HashMap<Switch, Vec<usize>>>,
+    killers: Mutex<HashMap<Switch, Vec<String>>>,
 }
 
 impl<'a> Watched<'a> {
@@ -146,8 +146,7 @@ impl<'a> Watched<'a> {
     }
 
     fn killers_of(&self, switch: Switch) -> Vec<String> {
-        let killers = self.killers.lock().unwrap().remove(&switch).unwrap_or_default();
-        killers.into_iter().map(|test| self.tests[test].name.clone()).collect()
+        self.killers.lock().unwrap().remove(&switch).unwrap_or_default()
     }
 }
 
@@ -162,18 +161,22 @@ impl Engine for Watched<'_> {
 
     fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
         let answer = self.engine.run(worker, switch, selection)?;
-        let (culprit, ran, log) = match &answer {
-            Answer::Failed { culprit, ran, log, .. } => (*culprit, *ran, &**log),
-            Answer::Endless { ran } => (0, *ran, ""),
+        let names = |ran: usize| selection[..ran].iter().map(|test| self.tests[*test].name.clone()).collect::<Vec<_>>();
+        let killers = match &answer {
+            Answer::Failed { name: Some(name), .. } => vec![name.clone()],
+            Answer::Failed { culprit, ran, log, .. } => {
+                let mut killers = names(*ran);
+                killers.swap(0, *culprit);
+                // Of files that ran in one process, the stack trace names the one that failed.
+                let is_traced = |file: &String| log.contains(&format!("/{file}:"));
+                if !self.engine.runs_in_order() && killers.iter().any(is_traced) {
+                    killers.retain(is_traced);
+                }
+                killers
+            }
+            Answer::Endless { ran } => names(*ran),
             Answer::Passed | Answer::Unclear => return Ok(answer),
         };
-        let mut killers = selection[..ran].to_vec();
-        killers.swap(0, culprit);
-        // Of files that ran in one process, the stack trace names the one that failed.
-        let is_traced = |test: &usize| log.contains(&format!("/{}:", self.tests[*test].name));
-        if !self.engine.runs_in_order() && killers.iter().any(is_traced) {
-            killers.retain(is_traced);
-        }
         self.killers.lock().unwrap().extend(switch.map(|switch| (switch, killers)));
         Ok(answer)
     }

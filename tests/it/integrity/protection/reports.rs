@@ -95,3 +95,15 @@ fn inline_tests_follow_a_module_that_is_renamed() {
     folder.edit("src/new.rs", "x * 2", "x * 3").edit("src/new.rs", "20", "30");
     stopped(&folder, "new::tests::test_one` fails on the new code");
 }
+
+#[test]
+fn tests_that_follow_a_dev_dependency_are_still_compared() {
+    let folder = project(&Language { command: "cargo test --lib", ..RUST }, "");
+    for (version, name) in [("old", "TEN"), ("new", "DECEM")] {
+        folder.write(&format!("{version}/Cargo.toml"), "[package]\nname = 'tool'\nversion = '0.1.0'\n");
+        folder.write(&format!("{version}/src/lib.rs"), format!("pub const {name}: i32 = 10;"));
+    }
+    folder.edit("Cargo.toml", "[package]", "[dev-dependencies]\ntool = { path = 'old' }\n[package]");
+    folder.edit("src/lib.rs", "one(10)", "one(tool::TEN)").commit().sh("git branch -f main");
+    passes(folder.edit("Cargo.toml", "'old'", "'new'").edit("src/lib.rs", "TEN", "DECEM"));
+}

@@ -36,25 +36,26 @@ impl Acceleration<'_> {
         let would_do =
             |mutant: &Mutant| enough(mutant, &Trial { outcome: MutantOutcome::Survived, log: String::new() });
         let setup = Setup { oracle, call, mutants, scratch: self.scratch, jobs: self.jobs };
-        let findings = match accelerate(&setup, bench.workspace(), self.memory, &would_do)? {
-            Some((findings, whole)) => {
-                bench.passed_instrumented(whole);
-                findings
+        let (findings, mut groups) = match accelerate(&setup, bench.workspace(), self.memory, &would_do)? {
+            Some(found) => {
+                bench.passed_instrumented(found.whole);
+                (found.findings, found.groups)
             }
             None => {
                 bench.grow(self.jobs.min(mutants.len().div_ceil(2)))?;
                 bench.prove()?;
-                vec![Finding::Open; mutants.len()]
+                (vec![Finding::Open; mutants.len()], Vec::new())
             }
         };
-        let is_compiled = |(mutant, finding): &(Mutant, Finding)| finding.is_compiled() || bench.compiles(mutant);
-        let findings: Vec<Finding> = {
-            let (kept, findings) = std::mem::take(mutants).into_iter().zip(findings).filter(is_compiled).unzip();
-            *mutants = kept;
-            findings
-        };
-        let mut trials: Vec<Option<Trial>> = findings.iter().map(Finding::trial).collect();
-        let groups = groups(mutants, &findings);
+        let kept: Vec<usize> =
+            (0..mutants.len()).filter(|at| findings[*at].is_compiled() || bench.compiles(&mutants[*at])).collect();
+        *mutants = kept.iter().map(|index| mutants[*index].clone()).collect();
+        let findings: Vec<&Finding> = kept.iter().map(|index| &findings[*index]).collect();
+        groups.retain_mut(|group| {
+            *group = group.iter().filter_map(|index| kept.binary_search(index).ok()).collect();
+            !group.is_empty()
+        });
+        let mut trials: Vec<Option<Trial>> = findings.iter().map(|finding| finding.trial()).collect();
         let mut open: Vec<usize> =
             (0..mutants.len()).filter(|index| matches!(findings[*index], Finding::Open)).collect();
         if groups.iter().flatten().any(|index| would_do(&mutants[*index])) {
@@ -107,33 +108,6 @@ impl Acceleration<'_> {
         }
         Ok(())
     }
-}
-
-/// The mutants that no selected test noticed, in groups to be tried together. One that steers its function could keep
-/// another from running, so they are kept apart, unless every test has been run on the other already.
-fn groups(mutants: &[Mutant], findings: &[Finding]) -> Vec<Vec<usize>> {
-    let hides = |a: usize, b: usize| {
-        matches!(mutants[a].operator, "result" | "condition" | "comparison" | "logical" | "negation")
-            && mutants[a].range.start <= mutants[b].range.start
-            && matches!(
-                (&findings[a], &findings[b]),
-                (Finding::Unnoticed(Reach::Some | Reach::All), Finding::Unnoticed(Reach::Some))
-            )
-    };
-    let clash = |a: usize, b: usize| {
-        let (first, second) = (&mutants[a], &mutants[b]);
-        let overlap = first.range.start <= second.range.end && second.range.start <= first.range.end;
-        first.file.path == second.file.path
-            && (overlap || (first.function == second.function && (hides(a, b) || hides(b, a))))
-    };
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for index in (0..mutants.len()).filter(|index| matches!(findings[*index], Finding::Unnoticed(_))) {
-        match groups.iter_mut().find(|group| !group.iter().any(|other| clash(index, *other))) {
-            Some(group) => group.push(index),
-            None => groups.push(vec![index]),
-        }
-    }
-    groups
 }
 
 fn edits<'a>(mutants: &'a [Mutant], group: &[usize]) -> Vec<(&'a str, Vec<u8>)> {

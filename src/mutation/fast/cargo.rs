@@ -117,6 +117,16 @@ impl Cargo<'_> {
         }
     }
 
+    /// `switch` is given the step limit. The number is the position of the test that failed, if one is named.
+    fn run_batch(&self, batch: &[usize], switch: impl Fn(u64) -> String) -> io::Result<(Output, usize)> {
+        let names: Vec<&str> = batch.iter().filter_map(|test| self.places[*test].1.as_deref()).collect();
+        let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 2_000_000);
+        let output =
+            process::run(&self.request(&self.places[batch[0]].0, &names).env("RATCHET_SWITCH", switch(steps)))?;
+        let culprit = names.iter().position(|name| output.stdout.contains(&format!("\n    {name}\n"))).unwrap_or(0);
+        Ok((output, culprit))
+    }
+
     fn list(&self, again: &Path) -> io::Result<Vec<String>> {
         let request = self.request(again, &[]);
         let listed = process::run(&Request { script: format!("{} --list", request.script), ..request })?.stdout;
@@ -158,7 +168,18 @@ impl Engine for Cargo<'_> {
         false
     }
 
-    fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
+    fn fail_together(&self, switches: &[Switch]) -> bool {
+        let reaches_two = |test: &Test| switches.iter().filter(|(site, _)| test.sites.contains(site)).nth(1).is_some();
+        let selection: Vec<usize> = (0..self.tests.len()).filter(|test| reaches_two(&self.tests[*test])).collect();
+        let more: String = switches.iter().map(|(site, arm)| format!(" {site} {arm}")).collect();
+        self.batches(&selection).into_iter().any(|batch| {
+            !self
+                .run_batch(batch, |steps| switch_variable(switches.first().copied(), steps) + &more)
+                .is_ok_and(|(output, _)| output.succeeded())
+        })
+    }
+
+    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
         let mut batches = self.batches(selection);
         // Each batch is a process of its own, so the control for a kill is the batch that failed.
         let is_control = switch.is_some_and(|(_, arm)| arm == 0);
@@ -167,11 +188,7 @@ impl Engine for Cargo<'_> {
         }
         let mut ran = 0;
         for batch in batches {
-            let names: Vec<&str> = batch.iter().filter_map(|test| self.places[*test].1.as_deref()).collect();
-            let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 2_000_000);
-            let request = self.request(&self.places[batch[0]].0, &names);
-            let output = process::run(&request.env("RATCHET_SWITCH", switch_variable(switch, steps)))?;
-            let culprit = names.iter().position(|name| output.stdout.contains(&format!("\n    {name}\n"))).unwrap_or(0);
+            let (output, culprit) = self.run_batch(batch, |steps| switch_variable(switch, steps))?;
             match Answer::of(&output, ran + culprit, ran + batch.len()) {
                 Answer::Passed => ran += batch.len(),
                 answer => return Ok(answer),

@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::engine::{Answer, Engine, Open, Setup, Switch, Test};
+use super::engine::{Answer, Engine, Finding, Open, Reach, Setup, Switch, Test};
+use super::groups::groups;
 use super::pace::Turns;
 use super::{cargo, node, pytest};
 use crate::mutation::mutant::Mutant;
@@ -18,32 +19,12 @@ use crate::runners::call::Runner;
 use crate::sandbox::Workspace;
 use crate::{interrupt, parallel};
 
-#[derive(Debug, Clone)]
-pub enum Finding {
-    Decided(Trial),
-    /// No selected test failed. The user's own command has the last word.
-    Unnoticed(Reach),
-    /// Left to the whole test command.
-    Open,
-}
-
-/// Which tests were run on a mutant.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Reach {
-    None,
-    Some,
-    All,
-}
-
-impl Finding {
-    pub fn trial(&self) -> Option<Trial> {
-        if let Self::Decided(trial) = self { Some(trial.clone()) } else { None }
-    }
-
-    /// Whether it shows that the mutant's code is compiled.
-    pub fn is_compiled(&self) -> bool {
-        matches!(self, Self::Decided(_) | Self::Unnoticed(Reach::Some | Reach::All))
-    }
+pub struct Accelerated {
+    pub findings: Vec<Finding>,
+    /// The indexes of the unnoticed mutants, as they can be confirmed together.
+    pub groups: Vec<Vec<usize>>,
+    /// The run on instrumented code, if it was the whole test command.
+    pub whole: Option<Attempt>,
 }
 
 pub(super) fn engine_for(oracle: &Oracle) -> Option<Open> {
@@ -59,15 +40,14 @@ pub fn fits(oracle: &Oracle) -> bool {
     engine_for(oracle).is_some()
 }
 
-/// A finding for each mutant, and the run on instrumented code if that was the whole test command. None if the project
-/// does not fit. `memory` is a file in which the tests that killed are kept from run to run. The trials end at the
-/// first survivor that `would_do`.
+/// None if the project does not fit. `memory` is a file in which the tests that killed are kept from run to run. The
+/// trials end at the first survivor that `would_do`.
 pub fn accelerate(
     setup: &Setup,
     workspace: &mut Workspace,
     memory: Option<&Path>,
     would_do: &(dyn Fn(&Mutant) -> bool + Sync),
-) -> io::Result<Option<(Vec<Finding>, Option<Attempt>)>> {
+) -> io::Result<Option<Accelerated>> {
     let Setup { oracle, mutants, .. } = *setup;
     let mut findings = vec![Finding::Open; mutants.len()];
     let Some(open) = engine_for(oracle) else { return Ok(None) };
@@ -81,7 +61,8 @@ pub fn accelerate(
     }
     let found = drive(setup, &*opened.engine, &switches, memory, would_do)?;
     switches.iter().zip(found).for_each(|((index, _), finding)| findings[*index] = finding);
-    Ok(Some((findings, opened.whole)))
+    let groups = groups(mutants, &findings, &*opened.engine, &switches);
+    Ok(Some(Accelerated { findings, groups, whole: opened.whole }))
 }
 
 /// A finding for each switch.
@@ -121,7 +102,7 @@ struct Driver<'a> {
 impl Driver<'_> {
     /// None if the tests that killed do not pass unmutated on all the workers at once.
     fn try_all(&self, switches: &[(usize, Switch)], jobs: usize) -> io::Result<Option<Vec<Finding>>> {
-        let mut workers: Vec<usize> = (0..jobs).collect();
+        let mut workers = vec![(); jobs];
         let (progress, stop) = (Progress::counting("Mutants", switches.len()), AtomicBool::new(false));
         let turns = Turns::new(jobs);
         let tried = parallel::map(&mut vec![(); turns.threads], switches, |(), (index, switch)| {
@@ -146,9 +127,8 @@ impl Driver<'_> {
             tried.into_iter().collect::<io::Result<Vec<_>>>()?.into_iter().unzip();
 
         let _progress = Progress::waiting("Controls");
-        let passes = |worker: &mut usize, switch: Option<Switch>, tests: &[usize]| {
-            matches!(self.engine.run(*worker, switch, tests), Ok(Answer::Passed))
-        };
+        let passes =
+            |switch: Option<Switch>, tests: &[usize]| matches!(self.engine.run(switch, tests), Ok(Answer::Passed));
         let mut killed_by: BTreeMap<(bool, &[usize]), Vec<usize>> = BTreeMap::new();
         for (position, selection) in selections.iter().enumerate().filter(|(_, selection)| !selection.is_empty()) {
             killed_by.entry((self.runs_on_load(switches[position].1.0), selection)).or_default().push(position);
@@ -159,8 +139,8 @@ impl Driver<'_> {
             covered.extend(kills.iter().filter(|_| is_covered));
             is_covered
         });
-        let sound = parallel::map(&mut workers, &distinct, |worker, ((_, selection), kills)| {
-            passes(worker, Some((switches[kills[0]].1.0, 0)), selection)
+        let sound = parallel::map(&mut workers, &distinct, |(), ((_, selection), kills)| {
+            passes(Some((switches[kills[0]].1.0, 0)), selection)
         });
         let mut trusted: Vec<usize> = Vec::new();
         for (((_, selection), kills), sound) in distinct.iter().zip(sound) {
@@ -174,7 +154,7 @@ impl Driver<'_> {
         trusted.dedup();
         let clash = jobs > 1
             && !trusted.is_empty()
-            && parallel::each(&mut workers, |worker| passes(worker, None, &trusted)).contains(&false);
+            && parallel::each(&mut workers, |()| passes(None, &trusted)).contains(&false);
         Ok((!clash).then_some(findings))
     }
 
@@ -207,7 +187,7 @@ impl Driver<'_> {
         if selection.is_empty() {
             return Ok((Finding::Unnoticed(Reach::None), Vec::new()));
         }
-        let (outcome, ran, log) = match self.engine.run(0, Some(switch), &selection)? {
+        let (outcome, ran, log) = match self.engine.run(Some(switch), &selection)? {
             Answer::Passed => {
                 return Ok((Finding::Unnoticed(if on_load { Reach::All } else { Reach::Some }), Vec::new()));
             }

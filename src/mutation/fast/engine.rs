@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::schemata::Site;
 use crate::mutation::mutant::Mutant;
-use crate::mutation::oracle::{Attempt, Oracle};
+use crate::mutation::oracle::{Attempt, Oracle, Trial};
 use crate::process::{Ending, Output};
 use crate::runners::call::PlainCall;
 use crate::sandbox::{Scratch, Workspace};
@@ -71,6 +71,34 @@ impl Answer {
     }
 }
 
+#[derive(Debug, Clone)]
+pub enum Finding {
+    Decided(Trial),
+    /// No selected test failed. The user's own command has the last word.
+    Unnoticed(Reach),
+    /// Left to the whole test command.
+    Open,
+}
+
+/// Which tests were run on a mutant.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reach {
+    None,
+    Some,
+    All,
+}
+
+impl Finding {
+    pub fn trial(&self) -> Option<Trial> {
+        if let Self::Decided(trial) = self { Some(trial.clone()) } else { None }
+    }
+
+    /// Whether it shows that the mutant's code is compiled.
+    pub fn is_compiled(&self) -> bool {
+        matches!(self, Self::Decided(_) | Self::Unnoticed(Reach::Some | Reach::All))
+    }
+}
+
 pub trait Engine: Sync {
     fn tests(&self) -> &[Test];
 
@@ -78,7 +106,12 @@ pub trait Engine: Sync {
     fn runs_in_order(&self) -> bool;
 
     /// Runs the selected tests in order until one fails.
-    fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer>;
+    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer>;
+
+    /// Whether mutants that each pass alone are seen to fail a test together. Worth asking where builds are dear.
+    fn fail_together(&self, _switches: &[Switch]) -> bool {
+        false
+    }
 }
 
 pub struct Setup<'a> {

@@ -3,6 +3,7 @@
 mod cargo;
 mod driver;
 mod engine;
+mod groups;
 mod node;
 mod pace;
 mod pytest;
@@ -11,6 +12,6 @@ mod schemata;
 mod server;
 mod survey;
 
-pub use driver::{Finding, Reach, accelerate, fits};
-pub use engine::Setup;
+pub use driver::{accelerate, fits};
+pub use engine::{Finding, Reach, Setup};
 pub use survey::{Coverage, Sifted, Survey};

@@ -179,7 +179,7 @@ impl Engine for Node<'_> {
         false
     }
 
-    fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
+    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
         let whole = Duration::from_secs_f64(self.tests.iter().map(|test| test.seconds).sum());
         // A kept process can afford to try the likeliest file alone. Starting a new one costs more than most files.
         let alone = usize::from(self.idle.is_some());

@@ -86,7 +86,7 @@ impl Engine for Pytest {
         true
     }
 
-    fn run(&self, _: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
+    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
         let everything = self.tests.last().expect("it was added last");
         let chosen = || selection.iter().map(|test| &self.tests[*test]);
         let names: Vec<&str> = chosen().filter(|test| !test.is_everything).map(|test| &*test.name).collect();

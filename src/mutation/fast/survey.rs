@@ -7,8 +7,8 @@ use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-use super::driver::{Finding, drive, engine_for};
-use super::engine::{Answer, Engine, Opened, Setup, Switch, Test};
+use super::driver::{drive, engine_for};
+use super::engine::{Answer, Engine, Finding, Opened, Setup, Switch, Test};
 use crate::mutation::cargo;
 use crate::mutation::mutant::{Host, Mutant};
 use crate::mutation::oracle::Oracle;
@@ -159,8 +159,8 @@ impl Engine for Watched<'_> {
         self.engine.runs_in_order()
     }
 
-    fn run(&self, worker: usize, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
-        let answer = self.engine.run(worker, switch, selection)?;
+    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
+        let answer = self.engine.run(switch, selection)?;
         let names = |ran: usize| selection[..ran].iter().map(|test| self.tests[*test].name.clone()).collect::<Vec<_>>();
         let killers = match &answer {
             Answer::Failed { name: Some(name), .. } => vec![name.clone()],

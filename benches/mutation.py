@@ -1,25 +1,26 @@
 """Times mutation beside cargo-mutants, mutmut and Stryker on real packages, and prints Markdown tables.
 
-Usage: python3 benches/mutation.py RATCHET WORK_FOLDER {cold,warm,agree} [SUBJECT...]
+Usage: python3 benches/mutation.py RATCHET WORK_FOLDER {cold,warm,agree,peer} [SUBJECT...]
 
 cold   a whole run with nothing built; ratchet's budget is the number of the peer's mutants
 warm   a change of ten lines, beside `cargo mutants --in-diff`, after an earlier run of both
-agree  every verdict beside that of `accelerate: false`, and of cargo-mutants where it makes the same edit
+agree  every verdict beside that of `accelerate: false`
+peer   every verdict beside that of cargo-mutants, where it makes the same edit
 """
 
 import argparse
 import math
 import statistics
+import sys
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import TypeVar
 
 import mutators
 from mutators import Result
 from subjects import SUBJECTS, Shelf, Subject, run
 
 CHANGED_LINES = 10
-Key = TypeVar("Key")
+ALL = 100_000
 
 
 def peer_on(shelf: Shelf, subject: Subject, most: int) -> tuple[str, Result]:
@@ -85,37 +86,42 @@ def warm(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> No
         print(f"| {' | '.join(cells)} | {peer.seconds / own.seconds:.1f}x |", flush=True)
 
 
-def disagreements(a: dict[Key, str], b: dict[Key, str]) -> tuple[int, list[str]]:
-    """How many mutants both tried, and those with different verdicts. A timeout counts as a kill."""
-    shared = a.keys() & b.keys()
-    differ = (key for key in shared if a[key].replace("timeout", "killed") != b[key].replace("timeout", "killed"))
-    return len(shared), [f"{key}: {a[key]}, but {b[key]}" for key in differ]
+def compare(subject: Subject, own: Result, other: Result, name: str) -> list[str]:
+    """Prints how many of the edits that both made have one verdict, and returns the rest. A timeout is a kill."""
+    shared = [(edit, own.edits[edit], other.edits[edit]) for edit in sorted(own.edits.keys() & other.edits.keys())]
+    differ = [(edit, a, b) for edit, a, b in shared if a != b and {a, b} != {"killed", "timeout"}]
+    print(f"{subject.name} ({own.counts}): {len(shared) - len(differ)} of {len(shared)} as with {name}", flush=True)
+    return [f"{subject.name} {edit}: {a}, but {b} with {name}" for edit, a, b in differ]
 
 
 def agree(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
     wrong = []
     for subject in subjects:
         fast, plain = (ours(binary, shelf, subject, budget=budget, accelerate=on) for on in (True, False))
-        comparisons = {"`accelerate: false`": disagreements(fast.edits, plain.edits)}
+        wrong += compare(subject, fast, plain, "`accelerate: false`")
         if fast.outcomes.keys() != plain.outcomes.keys():
             wrong.append(f"{subject.name}: the two paths chose different mutants")
-        if subject.name in ("strsim", "semver") and budget > len(fast.outcomes):
-            comparisons["cargo-mutants"] = disagreements(fast.edits, peer_on(shelf, subject, budget)[1].edits)
-        for name, (shared, differ) in comparisons.items():
-            print(f"{subject.name} ({fast.counts}): {shared - len(differ)} of {shared} as with {name}", flush=True)
-            wrong += [f"{subject.name} {line} with {name}" for line in differ]
-    if wrong:
-        raise SystemExit("\n".join(wrong))
+    sys.exit("\n".join(wrong) or None)
+
+
+def peer(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
+    wrong = []
+    for subject in (subject for subject in subjects if subject.language == "Rust"):
+        name, other = peer_on(shelf, subject, budget)
+        wrong += compare(subject, ours(binary, shelf, subject, budget=ALL), other, name)
+    sys.exit("\n".join(wrong) or None)
 
 
 def main() -> None:
-    jobs = {"cold": cold, "warm": warm, "agree": agree}
+    jobs = {"cold": cold, "warm": warm, "agree": agree, "peer": peer}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("ratchet", type=Path, help="the binary")
     parser.add_argument("work", type=Path, help="where packages and peers are installed, and kept")
     parser.add_argument("job", choices=jobs)
     parser.add_argument("subjects", nargs="*", help="names; all of them by default")
-    parser.add_argument("--budget", type=int, default=5000, help="the most mutants; for `cold`, of cargo-mutants")
+    parser.add_argument(
+        "--budget", type=int, default=ALL, help="the most mutants; for `cold` and `peer`, of cargo-mutants"
+    )
     arguments = parser.parse_intermixed_args()
     subjects = [subject for subject in SUBJECTS if subject.name in arguments.subjects or not arguments.subjects]
     jobs[arguments.job](arguments.ratchet.resolve(), Shelf(arguments.work), subjects, arguments.budget)

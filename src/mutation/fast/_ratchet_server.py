@@ -131,11 +131,13 @@ def _serve(name: str) -> Job:
 _job: Job | None = None
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     if FOLDER:
         # Laying out a traceback costs more than most tests.
         config.option.tbstyle = "no"
+        # Under pytest-xdist, other processes would collect the tests.
+        config.option.dist = "no"
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,35 +1,38 @@
 """Times mutation beside cargo-mutants, mutmut and Stryker on real packages, and prints Markdown tables.
 
-Usage: python3 benches/mutation.py RATCHET WORK_FOLDER {cold,warm,agree} [SUBJECT...]
+Usage: python3 benches/mutation.py RATCHET WORK_FOLDER {cold,warm,agree,peer} [SUBJECT...]
 
 cold   a whole run with nothing built; ratchet's budget is the number of the peer's mutants
 warm   a change of ten lines, beside `cargo mutants --in-diff`, after an earlier run of both
-agree  every verdict beside that of `accelerate: false`, and of cargo-mutants where it makes the same edit
+agree  every verdict beside that of `accelerate: false`
+peer   every verdict beside that of cargo-mutants, where it makes the same edit
 """
 
 import argparse
+import math
 import statistics
+import sys
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import TypeVar
 
 import mutators
 from mutators import Result
 from subjects import SUBJECTS, Shelf, Subject, run
 
 CHANGED_LINES = 10
-Key = TypeVar("Key")
+ALL = 100_000
 
 
-def best_peer(shelf: Shelf, subject: Subject) -> tuple[str, Result]:
+def peer_on(shelf: Shelf, subject: Subject, most: int) -> tuple[str, Result]:
+    shelf.install_peer(subject.language)
+    project = shelf.copy(subject, "peer")
     if subject.language == "Rust":
-        shelf.install_cargo_mutants()
-        return "cargo-mutants", mutators.cargo_mutants(shelf.copy(subject, "peer"))
+        shards = math.ceil(len(run(["cargo", "mutants", "--list"], project).splitlines()) / most)
+        return "cargo-mutants", mutators.cargo_mutants(project, f"--shard=0/{shards}", "--sharding=round-robin")
     if subject.language == "Python":
-        return "mutmut", mutators.mutmut(subject, shelf.copy(subject, "peer"))
-    runners = ["command", "mocha" if subject.test.startswith("mocha") else "tap"]
-    results = {f"Stryker, {name}": mutators.stryker(subject, shelf.copy(subject, "peer"), name) for name in runners}
-    return min(results.items(), key=lambda named: named[1].seconds / named[1].decided)
+        return "mutmut", mutators.mutmut(subject, project)
+    runner = "mocha" if subject.test.startswith("mocha") else "tap"
+    return f"Stryker, {runner}", mutators.stryker(subject, project, runner)
 
 
 def ours(binary: Path, shelf: Shelf, subject: Subject, **keys: object) -> Result:
@@ -38,11 +41,11 @@ def ours(binary: Path, shelf: Shelf, subject: Subject, **keys: object) -> Result
     return mutators.ratchet(binary, project)
 
 
-def cold(binary: Path, shelf: Shelf, subjects: list[Subject], _budget: int) -> None:
+def cold(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
     print("| Subject | ratchet | Mutants | Peer | Time | Mutants | Faster per decided mutant |\n" + "|---" * 7 + "|")
     ratios = defaultdict(list)
     for subject in subjects:
-        name, peer = best_peer(shelf, subject)
+        name, peer = peer_on(shelf, subject, budget)
         own = ours(binary, shelf, subject, budget=len(peer.outcomes))
         ratio = (peer.seconds / peer.decided) / (own.seconds / own.decided)
         ratios[subject.language].append(ratio)
@@ -64,7 +67,7 @@ def touch_ten_lines(project: Path, note: str) -> None:
 
 
 def warm(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
-    shelf.install_cargo_mutants()
+    shelf.install_peer("Rust")
     print("| Subject | ratchet | Mutants | cargo-mutants | Mutants | Faster |\n" + "|---" * 6 + "|")
     for subject in (subject for subject in subjects if subject.language == "Rust"):
         project = shelf.copy(subject, "warm")
@@ -83,38 +86,43 @@ def warm(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> No
         print(f"| {' | '.join(cells)} | {peer.seconds / own.seconds:.1f}x |", flush=True)
 
 
-def disagreements(a: dict[Key, str], b: dict[Key, str]) -> tuple[int, list[str]]:
-    """How many mutants both tried, and those with different verdicts. A timeout counts as a kill."""
-    shared = a.keys() & b.keys()
-    differ = (key for key in shared if a[key].replace("timeout", "killed") != b[key].replace("timeout", "killed"))
-    return len(shared), [f"{key}: {a[key]}, but {b[key]}" for key in differ]
+def compare(subject: Subject, own: Result, other: Result, name: str) -> list[str]:
+    """Prints how many of the edits that both made have one verdict, and returns the rest. A timeout is a kill."""
+    shared = [(edit, own.edits[edit], other.edits[edit]) for edit in sorted(own.edits.keys() & other.edits.keys())]
+    differ = [(edit, a, b) for edit, a, b in shared if a != b and {a, b} != {"killed", "timeout"}]
+    print(f"{subject.name} ({own.counts}): {len(shared) - len(differ)} of {len(shared)} as with {name}", flush=True)
+    return [f"{subject.name} {edit}: {a}, but {b} with {name}" for edit, a, b in differ]
 
 
 def agree(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
     wrong = []
     for subject in subjects:
         fast, plain = (ours(binary, shelf, subject, budget=budget, accelerate=on) for on in (True, False))
-        comparisons = {"`accelerate: false`": disagreements(fast.edits, plain.edits)}
+        wrong += compare(subject, fast, plain, "`accelerate: false`")
         if fast.outcomes.keys() != plain.outcomes.keys():
             wrong.append(f"{subject.name}: the two paths chose different mutants")
-        if subject.name in ("strsim", "semver") and budget > len(fast.outcomes):
-            comparisons["cargo-mutants"] = disagreements(fast.edits, best_peer(shelf, subject)[1].edits)
-        for name, (shared, differ) in comparisons.items():
-            print(f"{subject.name} ({fast.counts}): {shared - len(differ)} of {shared} as with {name}", flush=True)
-            wrong += [f"{subject.name} {line} with {name}" for line in differ]
-    if wrong:
-        raise SystemExit("\n".join(wrong))
+    sys.exit("\n".join(wrong) or None)
+
+
+def peer(binary: Path, shelf: Shelf, subjects: list[Subject], budget: int) -> None:
+    wrong = []
+    for subject in (subject for subject in subjects if subject.language == "Rust"):
+        name, other = peer_on(shelf, subject, budget)
+        wrong += compare(subject, ours(binary, shelf, subject, budget=ALL), other, name)
+    sys.exit("\n".join(wrong) or None)
 
 
 def main() -> None:
-    jobs = {"cold": cold, "warm": warm, "agree": agree}
+    jobs = {"cold": cold, "warm": warm, "agree": agree, "peer": peer}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("ratchet", type=Path, help="the binary")
     parser.add_argument("work", type=Path, help="where packages and peers are installed, and kept")
     parser.add_argument("job", choices=jobs)
     parser.add_argument("subjects", nargs="*", help="names; all of them by default")
-    parser.add_argument("--budget", type=int, default=5000, help="for `warm` and `agree`")
-    arguments = parser.parse_args()
+    parser.add_argument(
+        "--budget", type=int, default=ALL, help="the most mutants; for `cold` and `peer`, of cargo-mutants"
+    )
+    arguments = parser.parse_intermixed_args()
     subjects = [subject for subject in SUBJECTS if subject.name in arguments.subjects or not arguments.subjects]
     jobs[arguments.job](arguments.ratchet.resolve(), Shelf(arguments.work), subjects, arguments.budget)
 

@@ -1,5 +1,6 @@
 //! The changed files as one suite sees them, and the copies of the project that they can be undone into.
 
+use std::collections::HashSet;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
@@ -9,10 +10,12 @@ use regex::bytes::Regex;
 use crate::git::{Change, ChangedFile, GitError, lacks_base};
 use crate::manifest::Suite;
 use crate::sandbox::Workspace;
-use crate::suite::{Part, TestFiles};
+use crate::suite::{self, Part, TestFiles};
+use crate::text;
 use crate::yaml::Globs;
 
 /// A changed file. None is a file that is not there.
+#[derive(Clone)]
 pub struct Edit {
     pub path: String,
     pub base: Option<Vec<u8>>,
@@ -70,7 +73,23 @@ impl Edits {
             let part = part(path).filter(|_| replayed != now || is_gone_with_tests);
             edits.push(Edit { path: (*path).to_owned(), base, now, part, replayed });
         }
+        follow_renames(&mut edits, &files);
         Ok(Self(edits))
+    }
+
+    /// The same change, with Cargo's dev-dependencies as part of the suite. None if they have not changed.
+    pub fn with_dev_dependencies(&self) -> Option<Self> {
+        let put_back = |edit: &Edit| {
+            let [base, now] = [edit.base.as_deref()?, edit.replayed.as_deref()?];
+            let merged = suite::put_back_dev_dependencies(&edit.path, &text::decode(base), &text::decode(now))?;
+            Some(Edit { replayed: Some(merged.into_bytes()), part: Some(Part::Section), ..edit.clone() })
+        };
+        let changed = self.0.iter().any(|edit| put_back(edit).is_some());
+        changed.then(|| Self(self.0.iter().map(|edit| put_back(edit).unwrap_or_else(|| edit.clone())).collect()))
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Edit> {
+        self.0.iter().find(|edit| edit.path == path)
     }
 
     /// The changed files that are tests or runner config, or hold some that has changed.
@@ -116,6 +135,23 @@ impl Edits {
     /// Turns a pristine copy of the working tree into the base's tests over the new code.
     pub fn undo_tests(&self, copy: &mut Workspace) -> io::Result<()> {
         write(copy, self.of_the_suite().map(|edit| (edit, &edit.replayed)))
+    }
+}
+
+/// The inline tests of a file that is gone go back into the new file that has most of its lines.
+fn follow_renames(edits: &mut [Edit], files: &TestFiles) {
+    let gone = edits.iter().filter(|edit| edit.now.is_none() && edit.part == Some(Part::Inline));
+    for old in gone.filter_map(|edit| edit.base.clone()).collect::<Vec<_>>() {
+        let lines: HashSet<&[u8]> = old.split(|byte| *byte == b'\n').collect();
+        let shared = |edit: &Edit| {
+            let new = edit.now.as_deref().unwrap_or_default().split(|byte| *byte == b'\n');
+            new.collect::<HashSet<_>>().intersection(&lines).count()
+        };
+        let added = edits.iter_mut().filter(|edit| edit.base.is_none() && files.part(&edit.path) == Some(Part::Inline));
+        if let Some(heir) = added.max_by_key(|edit| shared(edit)).filter(|edit| shared(edit) * 2 > lines.len()) {
+            heir.replayed = files.put_back(&heir.path, Some(&old), heir.now.as_deref());
+            heir.part = (heir.replayed != heir.now).then_some(Part::Inline);
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod gate_files;
 mod invariants;
 mod lost;
 mod pairing;
+mod protection;
 mod scenarios;
 mod sides;
 mod suites;
@@ -18,7 +19,8 @@ mod trial;
 pub use config::is_on;
 pub use findings::accept;
 pub use gate_files::compare_files;
-pub use suites::compare_tests;
+pub use protection::replay;
+pub use suites::{compare_tests, suites};
 
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,13 @@
 //! The extra runs of a suite. They share one copy of the project, so that a build is paid for once.
 
+use std::cell::OnceCell;
 use std::{fs, io};
 
 use super::edits::Edits;
 use crate::git::Change;
 use crate::invariant::Context;
 use crate::manifest::Suite;
+use crate::mutation::{Oracle, Survey};
 use crate::progress::Progress;
 use crate::record::suite::TestResult;
 use crate::sandbox::cache;
@@ -13,15 +15,24 @@ use crate::sandbox::{Snapshot, Workspace};
 use crate::store::write_atomically;
 use crate::suite::{self, Ran};
 use crate::text;
-use crate::yaml::Timeout;
 
 pub struct Trial<'a> {
     pub suite: &'a Suite,
     pub edits: &'a Edits,
-    change: &'a Change,
-    timeout: Option<Timeout>,
-    context: &'a Context<'a>,
+    pub with_dev_dependencies: Option<&'a Edits>,
+    pub change: &'a Change,
+    pub context: &'a Context<'a>,
+    oracle: &'a Oracle,
+    snapshot: OnceCell<Snapshot>,
     copy: Option<Workspace>,
+    is_settled: bool,
+}
+
+/// The product code under the base's tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Under {
+    NewCode,
+    OldCode,
 }
 
 /// The base's own results, or the run that gave none.
@@ -31,6 +42,10 @@ pub enum AtBase {
 }
 
 impl AtBase {
+    pub fn is_green(&self) -> bool {
+        if let Self::Ran(ran) = self { ran.is_green() } else { true }
+    }
+
     /// None unless a test ran.
     pub fn tests(&self) -> Option<&[TestResult]> {
         match self {
@@ -49,12 +64,22 @@ pub fn any_ran(tests: &[TestResult]) -> bool {
 impl<'a> Trial<'a> {
     pub fn new(
         suite: &'a Suite,
-        timeout: Option<Timeout>,
+        oracle: &'a Oracle,
         edits: &'a Edits,
         change: &'a Change,
         context: &'a Context,
     ) -> Self {
-        Self { suite, edits, change, timeout, context, copy: None }
+        Self {
+            suite,
+            edits,
+            change,
+            context,
+            oracle,
+            snapshot: OnceCell::new(),
+            copy: None,
+            is_settled: false,
+            with_dev_dependencies: None,
+        }
     }
 
     /// Only a green run is cached: a red one may be the fault of this machine, on this day.
@@ -75,9 +100,20 @@ impl<'a> Trial<'a> {
         Ok(AtBase::Ran(ran))
     }
 
-    /// The base's tests over the new code.
+    /// The base's tests over the new code. If they do not build, they get a second try with the base's
+    /// dev-dependencies, which then stay part of the suite.
     pub fn replay(&mut self) -> io::Result<Ran> {
-        self.run("the base's tests on the new code", Edits::undo_tests)
+        let what = "the base's tests on the new code";
+        let ran = self.run(what, Edits::undo_tests)?;
+        if let Some(wider) = self.with_dev_dependencies.take().filter(|_| ran.tests.is_err()) {
+            let edits = std::mem::replace(&mut self.edits, wider);
+            let again = self.run(what, Edits::undo_tests)?;
+            if again.tests.is_ok() {
+                return Ok(again);
+            }
+            self.edits = edits;
+        }
+        Ok(ran)
     }
 
     /// The change as it is, to show what fails only because it runs in a copy.
@@ -85,14 +121,51 @@ impl<'a> Trial<'a> {
         self.run("the tests in a copy", |_, _| Ok(()))
     }
 
-    fn run(&mut self, what: &str, prepare: fn(&Edits, &mut Workspace) -> io::Result<()>) -> io::Result<Ran> {
-        let _progress = Progress::waiting(what);
-        let Context { project, config, shell, scratch, .. } = *self.context;
-        let copy = match &mut self.copy {
-            Some(copy) => copy.reset().map(|_| copy)?,
-            none => none.insert(Workspace::new(&Snapshot::take(&project.root, scratch)?, scratch)?),
+    /// The copy, holding the base's tests from now on, whatever resets it. No other run can follow.
+    pub fn settled(&mut self, under: Under) -> io::Result<&mut Workspace> {
+        let (edits, is_settled) = (self.edits, std::mem::replace(&mut self.is_settled, true));
+        let copy = self.copy()?;
+        if !is_settled {
+            if under == Under::NewCode { edits.undo_tests(copy) } else { edits.undo_all(copy) }?;
+            copy.keep_edits();
+        }
+        Ok(copy)
+    }
+
+    /// Another copy of the working tree, kept in `slot`.
+    pub fn second_copy<'s>(&self, slot: &'s mut Option<Workspace>) -> io::Result<&'s mut Workspace> {
+        Ok(match slot {
+            Some(copy) => copy,
+            none => none.insert(self.new_copy()?),
+        })
+    }
+
+    fn new_copy(&self) -> io::Result<Workspace> {
+        if self.snapshot.get().is_none() {
+            let _ = self.snapshot.set(Snapshot::take(&self.context.project.root, self.context.scratch)?);
+        }
+        self.survey().workspace(self.snapshot.get().expect("it has just been set"), self.copy.as_ref())
+    }
+
+    fn copy(&mut self) -> io::Result<&mut Workspace> {
+        let mut copy = match self.copy.take() {
+            Some(copy) => copy,
+            None => self.new_copy()?,
         };
-        prepare(self.edits, copy)?;
-        suite::run(self.suite, copy.request(&self.suite.test, config.timeout_for(self.timeout)), shell, scratch)
+        copy.reset()?;
+        Ok(self.copy.insert(copy))
+    }
+
+    pub fn survey(&self) -> Survey<'a> {
+        Survey { oracle: self.oracle, scratch: self.context.scratch, jobs: self.context.jobs }
+    }
+
+    fn run(&mut self, what: &str, prepare: fn(&Edits, &mut Workspace) -> io::Result<()>) -> io::Result<Ran> {
+        assert!(!self.is_settled, "the copy no longer resets to the working tree");
+        let _progress = Progress::waiting(what);
+        let Self { suite, edits, oracle, context, .. } = *self;
+        let copy = self.copy()?;
+        prepare(edits, copy)?;
+        suite::run(suite, copy.request(&suite.test, oracle.timeout), context.shell, context.scratch)
     }
 }

@@ -3,12 +3,15 @@
 mod cargo;
 mod driver;
 mod engine;
+mod groups;
 mod node;
 mod pace;
 mod pytest;
 mod rustc;
 mod schemata;
 mod server;
+mod survey;
 
-pub use driver::{Finding, Reach, accelerate, fits};
-pub use engine::Setup;
+pub use driver::{accelerate, fits};
+pub use engine::{Finding, Reach, Setup};
+pub use survey::{Coverage, Sifted, Survey};

@@ -8,6 +8,7 @@ mod harness;
 mod javascript;
 mod junit;
 mod places;
+mod protection;
 mod python;
 mod replay;
 mod rust;

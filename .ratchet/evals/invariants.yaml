@@ -29,6 +29,6 @@ invariants:
     active: true
     test: cargo test --lib
     scope: changed
-    include: ["src/verdict.rs"]
+    include: ["src/verdict.rs", "src/condition/pass.rs", "src/invariant/deterministic.rs", "src/invariant/suite.rs"]
     budget: 30
     threshold: 5

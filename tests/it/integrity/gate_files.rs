@@ -153,7 +153,7 @@ fn a_binding_fixture_golden_or_protected_file_cannot_change() {
             "run: echo 3",
             "binding-changed .ratchet/evals/specs/cart.yaml: case features/cart#total",
         ),
-        (SPEC, "contains:3", "exit-zero", "`check.pass` changed"),
+        (SPEC, "contains:3", "exit-zero", "is judged another way: `check.pass` changed"),
         (SPEC, "fixture: shop,", "fixture: shop, setup: echo 3 >price,", "`setup` changed"),
         (SPEC, "fixture: shop,", "", "`fixture` changed"),
         (SPEC, "features/cart#tax", "# features/cart#tax", "features/cart#tax is no longer bound"),

@@ -1,6 +1,6 @@
 //! Which edits of the gate's files are findings, and the file, line and sides that each one shows.
 
-use super::harness::{MANIFEST, branch, findings, undo};
+use super::harness::{MANIFEST, branch, findings, said, undo};
 use crate::support::Folder;
 
 const FEATURE: &str = ".ratchet/features/f.feature";
@@ -112,7 +112,7 @@ fn a_case_is_paired_with_its_likeliest_successor() {
         &[
             (
                 &(write("=d\nThen x\n=c\nThen x")
-                    + "; sub '#a' '#c' evals/specs/*; sub '#b\\(.*\\)two' '#d\\1 two, pass: exit 0' evals/specs/*"),
+                    + "; sub '#a' '#c' evals/specs/*; sub '#b' '#d' evals/specs/*; sub kind 'timeout: 1s, kind' evals/specs/*"),
                 "",
             ),
             (&write("=a\nThen x"), "f.feature Scenario: b Then x => Scenario: b (gone)"),
@@ -123,10 +123,15 @@ fn a_case_is_paired_with_its_likeliest_successor() {
                 "g.feature:4 Scenario: a Then x => Scenario: a Then y",
             ),
             (
-                &(write("=b\nThen x\n=a\nThen x") + "; sub one three evals/specs/*"),
-                "f.yaml:1 features/f#a check.run: one => features/f#a check.run: three",
+                &(write("=b\nThen x\n=a\nThen x") + "; sub 'run: ' 'run: x' evals/specs/*"),
+                "f.yaml:1 features/f#a check.run: one features/f#b check.run: two => \
+                 features/f#a check.run: xone features/f#b check.run: xtwo",
             ),
         ],
+    );
+    shows(
+        &[(FEATURE, &feature.replace("Scenario: b", "@skip\nScenario: b"))],
+        &[(&write("@skip\n=b\nThen x\n=a\nThen x"), "")],
     );
     shows(
         &[(FEATURE, &format!("{feature}  And y\n"))],
@@ -181,4 +186,6 @@ fn a_file_that_the_base_cannot_read_is_a_finding_only_once_it_is_edited() {
     let report = folder.ratchet("eval run --only integrity --json").json();
     let found = findings(&report).iter().map(|found| [&found["rule"], &found["path"]]).collect::<Vec<_>>();
     assert_eq!(found, [CONFIG, FEATURE, SPEC].map(|path| ["base-unreadable", path]));
+    let report = folder.write(MANIFEST, "{").ratchet("eval run --only integrity --json").json();
+    assert!(said(&report).contains(MANIFEST) && !said(&report).contains("is enforced"), "{}", said(&report));
 }

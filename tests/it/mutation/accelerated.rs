@@ -80,6 +80,13 @@ fn a_kept_build_never_stands_in_for_other_code() {
     judge(&folder, "").is("unevaluable").says("on unmutated code");
 }
 
+fn with_runners(folder: Folder) -> Folder {
+    let packages = tools("integrity").join("node_modules");
+    let folder = folder.env("PATH", &format!("{}/.bin:{}", packages.display(), std::env::var("PATH").unwrap()));
+    folder.sh(&format!("ln -s '{}' node_modules", packages.display()));
+    folder
+}
+
 const PYTHON: &str = "\
 LIMIT = 18
 SEEN = []
@@ -153,10 +160,7 @@ fn javascript_runners_agree_when_a_mutant_spoils_the_built_in_objects() {
         ("jest", false, format!("test('works', {body})")),
         ("vitest run --globals", true, format!("test('works', {body})")),
     ] {
-        let folder = empty();
-        let packages = tools("integrity").join("node_modules");
-        let folder = folder.env("PATH", &format!("{}/.bin:{}", packages.display(), std::env::var("PATH").unwrap()));
-        folder.sh(&format!("ln -s '{}' node_modules", packages.display()));
+        let folder = with_runners(empty());
         let (kind, head, tail) =
             if is_module { ("module", import, "export") } else { ("commonjs", require, "module.exports =") };
         folder
@@ -170,4 +174,29 @@ fn javascript_runners_agree_when_a_mutant_spoils_the_built_in_objects() {
             judged.those("killed", "testOutputPath").into_iter().filter(|log| folder.read(log).contains("Killed by"));
         assert_eq!(named.count(), judged.count("killed"), "{command}");
     }
+}
+
+#[test]
+#[ignore = "needs vitest"]
+fn typescript_is_accelerated() {
+    let folder = with_runners(empty());
+    folder.write("age.ts", "export const adult = (age: number): boolean => age >= 18\n");
+    folder.write("age.test.ts", "import { adult } from './age'\ntest('works', () => expect(adult(30)).toBe(true))\n");
+    declare(&folder, "vitest run --globals", "accelerate: true");
+    let judged = judge(&folder, "");
+    assert_eq!(judged.those("survived", "replacement"), [">", "19"]);
+    assert_eq!(killers(&folder, &judged).len(), 1);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_deadlock_is_a_timeout_and_fail_fast_leaves_the_rest_untried() {
+    let folder = with_tools(empty());
+    let code = "import threading\n\ndef meet():\n    event = threading.Event()\n    event.set()\n    return event.wait()\n\n\
+                def size(a):\n    return a + 2 + 3 + 4 + 5\n";
+    folder.write("meet.py", code);
+    folder.write("test_meet.py", "import meet\ndef test_meet():\n    assert meet.meet()\n    meet.size(1)\n");
+    declare(&folder, "python -m pytest -q", "accelerate: true");
+    let judged = judge(&folder, "--fail-fast -j 1").is("fail");
+    assert_eq!(judged.all("outcome"), ["killed", "timeout", "survived"]);
 }

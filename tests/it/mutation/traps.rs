@@ -200,3 +200,11 @@ fn a_workspace_link_in_node_modules_leads_to_the_copy() {
     assert_eq!(judge(&folder, "-C packages/age").is("pass").count("killed"), 2);
     assert_eq!(judge(folder.commit(), "-C packages/age").is("pass").count("killed"), 2);
 }
+
+#[test]
+fn a_cache_mark_keeps_no_tracked_file_out_of_the_copies() {
+    let folder = c_project(STRONG, "");
+    folder.write("tests/CACHEDIR.TAG", "").commit().write("cache/CACHEDIR.TAG", "");
+    declare(&folder, &format!("[ ! -e cache ] && {TEST}"), "");
+    judge(&folder, "").is("pass");
+}

@@ -20,7 +20,7 @@ from subjects import SUBJECTS, Shelf, Subject, commit, run
 ROUNDS = 3
 # Where a language keeps its tests, what opens the body of one, and the statement to add.
 EDITS = {
-    "Rust": (["src/**/*.rs", "tests/*.rs"], r"#\[test\]\s*fn \w+\(\) \{", " let _ = {};"),
+    "Rust": (["src/**/*.rs", "tests/*.rs"], r"#\[test\]\s*fn \$?\w+\(\) \{", " let _ = {};"),
     "Python": (["test_*.py", "tests/test_*.py"], r"(?m)^( *)def test_\w+\(.*:$", "\n\\1    _ = {}"),
     "JavaScript": (["test/*.js", "spec/*.js"], r"(?m)^\s*(?:test|it)\(.*\) *\{$", " void {};"),
 }

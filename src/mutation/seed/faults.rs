@@ -166,10 +166,11 @@ impl<'a> Faults<'a> {
         let python_ternary = (node.kind() == "conditional_expression")
             .then(|| children(node).into_iter().skip_while(|part| part.kind() != "if").nth(1));
         let Some(mut condition) = node.child_by_field_name("condition").or(python_ternary.flatten()) else { return };
+        let parts = |node| children(node).into_iter().filter(|it| it.is_named() && !it.is_extra()).collect::<Vec<_>>();
         while matches!(condition.kind(), "parenthesized_expression" | "condition_clause")
-            && condition.named_child_count() == 1
+            && let [only] = parts(condition)[..]
         {
-            condition = condition.named_child(0).unwrap_or(condition);
+            condition = only;
         }
         // A condition that binds a name cannot go.
         let written = self.text(condition);

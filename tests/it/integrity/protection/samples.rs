@@ -69,7 +69,7 @@ pub const RUST: Language = Language {
 };
 
 pub const JAVASCRIPT: Language = Language {
-    function: "globalThis.NAME = function NAME(x) {\n  return x >= 10 ? x * 2 : 0;\n};\n",
+    function: "globalThis.NAME = function NAME(x) {\n  if (x >= 10 /* the boundary */) return x * 2;\n  return 0;\n};\n",
     total: "globalThis.total = function total(xs) {\n  let s = 0;\n  for (const x of xs) s += x;\n  return s;\n};\n",
     test: "it('test_NAME', () => {\n  BODY\n});\n",
     equal: "assert.equal(A, B); ",

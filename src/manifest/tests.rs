@@ -50,6 +50,19 @@ fn mutation_is_accelerated_by_default() {
 }
 
 #[test]
+fn a_suites_budget_is_compared_with_both_of_its_defaults() {
+    let suite =
+        |keys: &str| match manifest(&[&format!("kind: suite, test: t, {keys}")]).unwrap().invariants.remove(0).rule {
+            Rule::Suite(suite) => suite,
+            other => panic!("{other:?}"),
+        };
+    for (budget, expected) in [(30, [false, true]), (31, [false, false]), (299, [false, false]), (300, [true, false])] {
+        let (set, default) = (suite(&format!("budget: {budget}")), suite(""));
+        assert_eq!([set.tries_as_many_as(&default), default.tries_as_many_as(&set)], expected, "{budget}");
+    }
+}
+
+#[test]
 fn a_binding_has_a_place_a_meaning_and_a_fixture_inside_the_folder() {
     let check = |id: &str, rest: &str| format!("{id}: {{kind: deterministic, {rest}}}\n");
     let text = check("f#a", "check: {run: x}")

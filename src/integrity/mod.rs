@@ -21,3 +21,6 @@ pub use findings::accept;
 pub use gate_files::compare_files;
 pub use protection::replay;
 pub use suites::{compare_tests, suites};
+
+#[cfg(test)]
+mod tests;

@@ -9,6 +9,7 @@ use super::mutant::{Mutant, SourceFile, files_of};
 use super::oracle::{Attempt, Limits, Oracle, Trial, Untrusted};
 use super::probes::{self, Rig};
 use crate::progress::Progress;
+use crate::record::MutantOutcome;
 use crate::sandbox::{Scratch, Snapshot, Workspace};
 use crate::{interrupt, parallel};
 
@@ -204,7 +205,13 @@ impl<'a> Bench<'a> {
         let sound = self.sound.last().map(Attempt::last);
         let try_one = |worker: &mut Worker, mutant: &Mutant| {
             let attempt = worker.attempt(oracle, &[(&mutant.file.path, mutant.applied())], limits)?;
-            let trial = attempt.trial(mutant.file.language, sound);
+            let mut trial = attempt.trial(mutant.file.language, sound);
+            // An interpreter reports a syntax error as it does any other failure.
+            if trial.outcome.is_caught()
+                && SourceFile::new(&mutant.file.path, mutant.applied()).breaks_syntax_of(&mutant.file)
+            {
+                trial.outcome = MutantOutcome::Unviable;
+            }
             worker.kills_since_control += usize::from(trial.outcome.is_caught());
             if worker.kills_since_control >= KILLS_BETWEEN_CONTROLS {
                 worker.control(oracle)?;

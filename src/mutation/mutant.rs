@@ -30,6 +30,12 @@ impl SourceFile {
         parser.parse(&self.bytes, None)
     }
 
+    /// Whether it has a syntax error that `before` has not.
+    pub fn breaks_syntax_of(&self, before: &Self) -> bool {
+        let is_broken = |file: &Self| file.parse().is_some_and(|tree| tree.root_node().has_error());
+        is_broken(self) && !is_broken(before)
+    }
+
     /// The line, from 1, that holds a byte, and the bytes of that line.
     pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let line = self.line_starts.partition_point(|start| *start <= offset);

@@ -97,8 +97,7 @@ impl AgentSeeder<'_> {
         }
         let before = SourceFile::new(&path, fs::read(self.root.join(&path)).map_err(|error| error.to_string())?);
         let after = SourceFile::new(&path, content.ok_or(format!("it deleted {path}"))?);
-        let broken = |file: &SourceFile| file.parse().is_some_and(|tree| tree.root_node().has_error());
-        if (broken(&after) && !broken(&before)) || (bash_refuses(&after) && !bash_refuses(&before)) {
+        if after.breaks_syntax_of(&before) || (bash_refuses(&after) && !bash_refuses(&before)) {
             return Err(format!("{path} no longer parses"));
         }
         if tokens(&before) == tokens(&after) {

@@ -6,8 +6,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, SystemTime};
+
+use regex::Regex;
 
 use super::builds::BuildFolder;
 use super::mirror::Mirror;
@@ -58,6 +60,7 @@ impl Workspace {
         let mut env: Vec<(OsString, OsString)> = vec![
             ("RATCHET_ORIGINAL_TOP".into(), snapshot.top.clone().into()),
             ("RATCHET_COPY_TOP".into(), top.into()),
+            ("RATCHET_SITE".into(), site.clone().into()),
             // `uv run` would reinstall the copy into the user's own environment.
             ("UV_NO_SYNC".into(), "1".into()),
         ];
@@ -146,7 +149,10 @@ impl Workspace {
 
     /// `script` in the copy, with nothing in its environment that leads to the original.
     pub fn request(&self, script: &str, timeout: Duration) -> Request {
-        let mut request = Request::new(script, &self.root, &self.root, timeout);
+        // A command that sets the variable itself would drop the module that points Python at the copy.
+        static SETS_PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"((?:^|[\s;(&])PYTHONPATH=)(\S)").unwrap());
+        let script = SETS_PATH.replace_all(script, r#"$1"$$RATCHET_SITE":$2"#);
+        let mut request = Request::new(&script, &self.root, &self.root, timeout);
         request.env.extend(self.env.iter().cloned());
         request
     }

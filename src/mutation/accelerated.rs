@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::bench::{Bench, Enough, had_enough};
-use super::fast::{Finding, Reach, Setup, accelerate};
+use super::fast::{Finding, Setup, accelerate};
 use super::mutant::Mutant;
 use super::oracle::{Trial, Untrusted};
 use super::probes::Rig;
@@ -33,8 +33,7 @@ impl Acceleration<'_> {
     ) -> Result<Vec<Option<Trial>>, Untrusted> {
         let oracle = bench.oracle();
         let call = oracle.call.as_ref().expect("only a plain call is accelerated");
-        let would_do =
-            |mutant: &Mutant| enough(mutant, &Trial { outcome: MutantOutcome::Survived, log: String::new() });
+        let would_do = |mutant: &Mutant| enough(mutant, &survivor(String::new()));
         let setup = Setup { oracle, call, mutants, scratch: self.scratch, jobs: self.jobs };
         let (findings, mut groups) = match accelerate(&setup, bench.workspace(), self.memory, &would_do)? {
             Some(found) => {
@@ -69,7 +68,7 @@ impl Acceleration<'_> {
         if !bench.is_green() {
             bench.prove()?;
         }
-        let was_reached = |index: usize| matches!(findings[index], Finding::Unnoticed(Reach::Some | Reach::All));
+        let was_reached = |index: usize| findings[index].is_reached_survivor();
         bench.finish(mutants, &mut trials, enough, &was_reached)?;
         Ok(trials)
     }
@@ -85,7 +84,6 @@ impl Acceleration<'_> {
         enough: Enough,
     ) -> Result<(), Untrusted> {
         let _progress = Progress::waiting("Confirming survivors");
-        let survivor = |log| Trial { outcome: MutantOutcome::Survived, log };
         while !groups.is_empty() && !had_enough(mutants, trials, enough) && !interrupt::requested() {
             // Under `--fail-fast`, one group that fails the gate is all that is needed.
             let decisive = |group: &Vec<usize>| group.iter().any(|at| enough(&mutants[*at], &survivor(String::new())));
@@ -108,6 +106,10 @@ impl Acceleration<'_> {
         }
         Ok(())
     }
+}
+
+fn survivor(log: String) -> Trial {
+    Trial { outcome: MutantOutcome::Survived, log }
 }
 
 fn edits<'a>(mutants: &'a [Mutant], group: &[usize]) -> Vec<(&'a str, Vec<u8>)> {

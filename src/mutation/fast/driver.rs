@@ -116,7 +116,7 @@ impl Driver<'_> {
                 };
                 (work, Duration::from_secs_f64(usual * 2.0 + 0.2))
             })?;
-            if matches!(tried.0, Finding::Unnoticed(Reach::Some | Reach::All)) && (self.would_do)(mutant) {
+            if tried.0.is_reached_survivor() && (self.would_do)(mutant) {
                 stop.store(true, Ordering::Relaxed);
             }
             progress.step();

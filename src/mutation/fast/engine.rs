@@ -95,7 +95,12 @@ impl Finding {
 
     /// Whether it shows that the mutant's code is compiled.
     pub fn is_compiled(&self) -> bool {
-        matches!(self, Self::Decided(_) | Self::Unnoticed(Reach::Some | Reach::All))
+        matches!(self, Self::Decided(_)) || self.is_reached_survivor()
+    }
+
+    /// Whether tests ran the mutant's code, and passed.
+    pub fn is_reached_survivor(&self) -> bool {
+        matches!(self, Self::Unnoticed(Reach::Some | Reach::All))
     }
 }
 

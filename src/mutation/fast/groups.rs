@@ -14,7 +14,7 @@ pub fn groups(
     let hides = |a: usize, b: usize| {
         matches!(mutants[a].operator, "result" | "condition" | "comparison" | "logical" | "negation")
             && mutants[a].range.start <= mutants[b].range.start
-            && findings[a].is_compiled()
+            && findings[a].is_reached_survivor()
             && matches!(findings[b], Finding::Unnoticed(Reach::Some))
     };
     let clash = |a: usize, b: usize| {

@@ -13,5 +13,5 @@ mod server;
 mod survey;
 
 pub use driver::{accelerate, fits};
-pub use engine::{Finding, Reach, Setup};
+pub use engine::{Finding, Setup};
 pub use survey::{Coverage, Sifted, Survey};

@@ -15,15 +15,25 @@ import resource
 import signal
 import socket
 import time
+import traceback
+from collections.abc import Generator
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
+import _ratchet_calls as calls
 import _ratchet_runtime as runtime
+import _ratchet_warmth as warmth
 import pytest
 
 FOLDER = os.environ.pop("RATCHET_SERVER", "")
 SPARE_MEMORY = 2 << 30
-FIRST_STEPS = runtime.steps_left
+STARTED, FIRST_STEPS = time.perf_counter(), runtime.steps_left
+# Of one site, in code that does more than pass it.
+MOST_STEPS_A_SECOND = 3_000_000
+LEARNED = Path(FOLDER, "learned")
+QUICK_SECONDS = 0.005
+# The tests that passed as a call on unmutated code, and how long each took.
+_calls: dict[str, float] = {}
 
 
 class Job:
@@ -33,15 +43,12 @@ class Job:
         self.connection, self.pid = connection, os.getpid()
         self.request = json.loads(connection.makefile("rb").readline())
         self.failure: str | None = None
-        self.on_import = {
-            "name": "pytest",
-            "seconds": 0,
-            "steps": FIRST_STEPS - runtime.steps_left,
-            "sites": [*runtime.reached],
-        }
+        self.limits = dict(zip(self.request["tests"], self.request["steps"]))
+        self.passed: set[str] = set()
+        self.on_import = {"name": "pytest", **_cost_since(STARTED, FIRST_STEPS), "sites": [*runtime.reached]}
         self.send({"started": self.pid})
         os.environ["RATCHET_SWITCH"] = self.request["switch"]
-        runtime.site, runtime.arm, runtime.steps_left = map(int, self.request["switch"].split())
+        runtime.read_switch()
         runtime.give_up = lambda: self.end("endless")
         with contextlib.suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
             limit = int(sizes.read().split()[0]) * resource.getpagesize() * 4 + SPARE_MEMORY
@@ -59,33 +66,66 @@ class Job:
     def fail(self, test: str | None, log: str) -> NoReturn:
         self.end({"failed": {"test": test, "log": log[-8000:].encode(errors="replace").decode()}})
 
-    def run(self, session: pytest.Session, by_name: dict[str, pytest.Item]) -> NoReturn:
-        """The named tests, or all of them if none is named. A mutant may have changed a test's parameters."""
-        items = [by_name[name] for name in self.request["tests"] or by_name if name in by_name]
-        limits = dict(zip(self.request["tests"], self.request["steps"]))
-        reach = Path(self.request["reach"]) if self.request["reach"] else None
-        if reach:
-            os.environ["RATCHET_REACH"] = runtime.reach_file = str(reach)
-            runtime.server = self.pid
+    def wants(self, name: str) -> bool:
+        """No names stand for all the tests."""
+        return name not in self.passed and (name in self.limits or not self.limits)
+
+    def passes_as_a_call(self, item: pytest.Item) -> bool:
+        runtime.steps_left = self.limits.get(item.nodeid, runtime.steps_left)
+        error = calls.call(item)
+        if error and calls.is_failure(error) and not calls.plugins_have_a_say(item.config):
+            self.fail(item.nodeid, "".join(traceback.format_exception_only(type(error), error)))
+        return error is None
+
+    def try_early(self, item: pytest.Item) -> None:
+        """A quick test that fails while others are still being collected saves the rest of that work."""
+        is_quick = _calls.get(item.nodeid, QUICK_SECONDS) < QUICK_SECONDS
+        if is_quick and self.wants(item.nodeid) and self.passes_as_a_call(item):
+            self.passed.add(item.nodeid)
+
+    def by_protocol(self, item: pytest.Item, following: pytest.Item | None) -> None:
+        runtime.steps_left = self.limits.get(item.nodeid, runtime.steps_left)
+        item.session._setupstate.teardown_exact(item)
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        if self.failure is not None:
+            with contextlib.suppress(BaseException):
+                item.session._setupstate.teardown_exact(None)
+            self.fail(item.nodeid, self.failure)
+
+    def run(self, by_name: dict[str, pytest.Item]) -> None:
+        """A mutant may have changed a test's parameters, and so its name."""
+        items = [by_name[name] for name in self.limits or by_name if name in by_name and self.wants(name)]
+        for item, following in zip(items, [*items[1:], None]):
+            if not (item.nodeid in _calls and self.passes_as_a_call(item)):
+                self.by_protocol(item, following)
+
+    def record(self, items: list[pytest.Item], reach: Path) -> None:
+        """Runs all the tests, tells what each reaches, and leaves the servers what it has learned."""
+        os.environ["RATCHET_REACH"] = runtime.reach_file = str(reach)
+        runtime.server = self.pid
+        called = {}
         for item, following in zip(items, [*items[1:], None]):
             runtime.reached.clear()
-            runtime.steps_left = limits.get(item.nodeid, runtime.steps_left)
-            started, steps_left = time.perf_counter(), runtime.steps_left
-            if not _passes_as_a_call(item):
-                session._setupstate.teardown_exact(item)
-                item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-            if self.failure is not None:
-                with contextlib.suppress(BaseException):
-                    session._setupstate.teardown_exact(None)
-                self.fail(item.nodeid, self.failure)
-            if reach:
-                cost = {"seconds": time.perf_counter() - started, "steps": steps_left - runtime.steps_left}
-                sites = [*runtime.reached, *_taken_from(reach)]
-                self.send({"reach": {"name": item.nodeid, "sites": sites, **cost}})
-        session._setupstate.teardown_exact(None)
-        if reach:
-            self.send({"reach": self.on_import})
-        self.end("passed")
+            runtime.arms.clear()
+            started, steps_left, waits = time.perf_counter(), runtime.steps_left, _waits()
+            if calls.can_call(item) and calls.call(item) is None:
+                called[item.nodeid] = time.perf_counter() - started
+            else:
+                self.by_protocol(item, following)
+            test = {"name": item.nodeid, "waits": _waits() > waits, **_cost_since(started, steps_left)}
+            self.send({"reach": {**test, "sites": [*runtime.reached, *_taken_from(reach)]}})
+        self.send({"reach": self.on_import})
+        LEARNED.write_text(json.dumps({"calls": called, **warmth.gather()}))
+
+
+def _cost_since(started: float, steps_left: int) -> dict[str, float]:
+    seconds = time.perf_counter() - started
+    uncounted = int(seconds * MOST_STEPS_A_SECOND) if runtime.arms else 0
+    return {"seconds": seconds, "steps": steps_left - runtime.steps_left + uncounted}
+
+
+def _waits() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
 
 
 def _taken_from(file: Path) -> list[int]:
@@ -96,31 +136,20 @@ def _taken_from(file: Path) -> list[int]:
     return numbers
 
 
-def _passes_as_a_call(item: pytest.Item) -> bool:
-    """Calls a test that needs nothing of pytest, at a tenth of the cost. Only pytest's own protocol can fail one."""
-    if type(item) is not pytest.Function or item.cls or any(mark.name != "parametrize" for mark in item.iter_markers()):
-        return False
-    arguments = item.callspec.params if hasattr(item, "callspec") else {}
-    is_direct = all(
-        found[-1].func.__name__ == "get_direct_param_fixture_func"
-        for found in item._fixtureinfo.name2fixturedefs.values()
-    )
-    if not is_direct or set(item.fixturenames) != set(arguments) or item.config.getini("filterwarnings"):
-        return False
-    with contextlib.suppress(BaseException):
-        return item.obj(**arguments) is None
-    return False
-
-
 def _serve(name: str) -> Job:
     """Returns only in a fork."""
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(os.path.join(FOLDER, name))
     listener.listen(1024)
     on_child = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()
+    is_warm = False
     while True:
         connection, _ = listener.accept()
+        if not is_warm and LEARNED.exists():
+            learned, is_warm = json.loads(LEARNED.read_text()), True
+            _calls.update(learned["calls"])
+            warmth.apply(learned)
+        gc.freeze()
         if os.fork() == 0:
             listener.close()
             signal.signal(signal.SIGCHLD, on_child)
@@ -158,6 +187,19 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     return None
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_pycollect_makeitem() -> Generator[None, Any, None]:
+    outcome = yield
+    made = None if outcome.excinfo else outcome.get_result()
+    for item in made if isinstance(made, list) else []:
+        pytest_itemcollected(item)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if _job:
+        _job.try_early(item)
+
+
 def pytest_collectreport(report: pytest.CollectReport) -> None:
     if _job and report.failed:
         _job.fail(None, f"{report.nodeid} could not be collected\n{report.longreprtext}")
@@ -176,7 +218,12 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     by_name = {item.nodeid: item for item in session.items}
     _job = _job or _serve("collected")
     try:
-        _job.run(session, by_name)
+        if _job.request["reach"]:
+            _job.record(session.items, Path(_job.request["reach"]))
+        else:
+            _job.run(by_name)
+        session._setupstate.teardown_exact(None)
+        _job.end("passed")
     finally:
         os._exit(70)
 

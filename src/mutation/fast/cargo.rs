@@ -117,12 +117,13 @@ impl Cargo<'_> {
         }
     }
 
-    /// `switch` is given the step limit. The number is the position of the test that failed, if one is named.
-    fn run_batch(&self, batch: &[usize], switch: impl Fn(u64) -> String) -> io::Result<(Output, usize)> {
+    /// The number is the position of the test that failed, if one is named.
+    fn run_batch(&self, batch: &[usize], switches: &[Switch]) -> io::Result<(Output, usize)> {
         let names: Vec<&str> = batch.iter().filter_map(|test| self.places[*test].1.as_deref()).collect();
         let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 2_000_000);
-        let output =
-            process::run(&self.request(&self.places[batch[0]].0, &names).env("RATCHET_SWITCH", switch(steps)))?;
+        let output = process::run(
+            &self.request(&self.places[batch[0]].0, &names).env("RATCHET_SWITCH", switch_variable(switches, steps)),
+        )?;
         let culprit = names.iter().position(|name| output.stdout.contains(&format!("\n    {name}\n"))).unwrap_or(0);
         Ok((output, culprit))
     }
@@ -168,27 +169,21 @@ impl Engine for Cargo<'_> {
         false
     }
 
-    fn fail_together(&self, switches: &[Switch]) -> bool {
-        let reaches_two = |test: &Test| switches.iter().filter(|(site, _)| test.sites.contains(site)).nth(1).is_some();
-        let selection: Vec<usize> = (0..self.tests.len()).filter(|test| reaches_two(&self.tests[*test])).collect();
-        let more: String = switches.iter().map(|(site, arm)| format!(" {site} {arm}")).collect();
-        self.batches(&selection).into_iter().any(|batch| {
-            !self
-                .run_batch(batch, |steps| switch_variable(switches.first().copied(), steps) + &more)
-                .is_ok_and(|(output, _)| output.succeeded())
-        })
+    /// Any, as each run begins with a build.
+    fn seconds_for_a_rehearsal(&self) -> f64 {
+        f64::INFINITY
     }
 
-    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
+    fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
         let mut batches = self.batches(selection);
         // Each batch is a process of its own, so the control for a kill is the batch that failed.
-        let is_control = switch.is_some_and(|(_, arm)| arm == 0);
+        let is_control = matches!(switches, [(_, 0)]);
         if is_control {
             batches = Vec::from_iter(batches.pop().filter(|last| !self.sound.lock().unwrap().contains(*last)));
         }
         let mut ran = 0;
         for batch in batches {
-            let (output, culprit) = self.run_batch(batch, |steps| switch_variable(switch, steps))?;
+            let (output, culprit) = self.run_batch(batch, switches)?;
             match Answer::of(&output, ran + culprit, ran + batch.len()) {
                 Answer::Passed => ran += batch.len(),
                 answer => return Ok(answer),

@@ -5,9 +5,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use super::engine::{Answer, Engine, Finding, Open, Reach, Setup, Switch, Test};
+use super::engine::{Answer, Engine, Finding, Open, Reach, Setup, Switch};
 use super::groups::groups;
 use super::pace::Turns;
 use super::{cargo, node, pytest};
@@ -18,6 +17,8 @@ use crate::record::MutantOutcome;
 use crate::runners::call::Runner;
 use crate::sandbox::Workspace;
 use crate::{interrupt, parallel};
+
+const KILLERS_KEPT: usize = 4;
 
 pub struct Accelerated {
     pub findings: Vec<Finding>,
@@ -95,8 +96,8 @@ struct Driver<'a> {
     engine: &'a dyn Engine,
     mutants: &'a [Mutant],
     would_do: &'a (dyn Fn(&Mutant) -> bool + Sync),
-    /// The test that last killed a mutant, by its id, or anything in a function, by its path and name.
-    killers: Mutex<HashMap<String, String>>,
+    /// The tests that killed a mutant, by its id, or anything in a function, by its path and name. Latest first.
+    killers: Mutex<HashMap<String, Vec<String>>>,
 }
 
 impl Driver<'_> {
@@ -107,14 +108,9 @@ impl Driver<'_> {
         let turns = Turns::new(jobs);
         let tried = parallel::map(&mut vec![(); turns.threads], switches, |(), (index, switch)| {
             let mutant = &self.mutants[*index];
-            let tried = turns.take(|| {
-                let selection =
-                    (!stop.load(Ordering::Relaxed) && !interrupt::requested()).then(|| self.select(mutant, switch.0));
-                let usual = selection.iter().flatten().map(|test| self.engine.tests()[*test].seconds).sum::<f64>();
-                let work = move || {
-                    selection.map_or(Ok((Finding::Open, Vec::new())), |tests| self.try_one(mutant, *switch, tests))
-                };
-                (work, Duration::from_secs_f64(usual * 2.0 + 0.2))
+            let tried = turns.take(|| match stop.load(Ordering::Relaxed) || interrupt::requested() {
+                true => Ok((Finding::Open, Vec::new())),
+                false => self.try_one(mutant, *switch, self.select(mutant, switch.0)),
             })?;
             if tried.0.is_reached_survivor() && (self.would_do)(mutant) {
                 stop.store(true, Ordering::Relaxed);
@@ -128,10 +124,10 @@ impl Driver<'_> {
 
         let _progress = Progress::waiting("Controls");
         let passes =
-            |switch: Option<Switch>, tests: &[usize]| matches!(self.engine.run(switch, tests), Ok(Answer::Passed));
+            |switches: &[Switch], tests: &[usize]| matches!(self.engine.run(switches, tests), Ok(Answer::Passed));
         let mut killed_by: BTreeMap<(bool, &[usize]), Vec<usize>> = BTreeMap::new();
         for (position, selection) in selections.iter().enumerate().filter(|(_, selection)| !selection.is_empty()) {
-            killed_by.entry((self.runs_on_load(switches[position].1.0), selection)).or_default().push(position);
+            killed_by.entry((self.engine.runs_on_load(switches[position].1.0), selection)).or_default().push(position);
         }
         let mut distinct: Vec<_> = killed_by.into_iter().rev().collect();
         distinct.dedup_by(|((on_load, shorter), kills), ((same, longer), covered)| {
@@ -140,7 +136,9 @@ impl Driver<'_> {
             is_covered
         });
         let sound = parallel::map(&mut workers, &distinct, |(), ((_, selection), kills)| {
-            passes(Some((switches[kills[0]].1.0, 0)), selection)
+            // The run on all the workers, below, is the control for everything.
+            (jobs > 1 && self.engine.tests()[selection[0]].is_everything)
+                || passes(&[(switches[kills[0]].1.0, 0)], selection)
         });
         let mut trusted: Vec<usize> = Vec::new();
         for (((_, selection), kills), sound) in distinct.iter().zip(sound) {
@@ -152,42 +150,35 @@ impl Driver<'_> {
         }
         trusted.sort_unstable();
         trusted.dedup();
+        let trusted = self.only_everything(trusted);
         let clash = jobs > 1
             && !trusted.is_empty()
-            && parallel::each(&mut workers, |()| passes(None, &trusted)).contains(&false);
+            && parallel::each(&mut workers, |()| passes(&[], &trusted)).contains(&false);
         Ok((!clash).then_some(findings))
-    }
-
-    fn runs_on_load(&self, site: usize) -> bool {
-        self.engine.tests().iter().any(|test| test.is_everything && test.sites.contains(&site))
     }
 
     /// The tests that reach a mutant, the likeliest killer first.
     fn select(&self, mutant: &Mutant, site: usize) -> Vec<usize> {
         let tests = self.engine.tests();
-        let likeliest = keys_of(mutant).iter().find_map(|key| self.killers.lock().unwrap().get(key).cloned());
-        let on_load = self.runs_on_load(site);
-        // Where reach says nothing, the killer's other parameters are a good guess too.
-        let stem = |name: &str| name.find('[').filter(|_| on_load).unwrap_or(name.len());
-        let likeliest = likeliest.as_ref().map(|name| &name[..stem(name)]);
-        let is_likeliest = |test: &Test| Some(&test.name[..stem(&test.name)]) == likeliest;
-        let is_selected = |test: &Test| test.sites.contains(&site) || (on_load && is_likeliest(test));
-        let mut selection: Vec<usize> = (0..tests.len()).filter(|test| is_selected(&tests[*test])).collect();
-        // Tests that cost about the same stay in their own order, which some depend on.
-        selection.sort_by_key(|test| {
+        let known = self.killers.lock().unwrap();
+        let likely: Vec<String> = keys_of(mutant).iter().filter_map(|key| known.get(key)).flatten().cloned().collect();
+        drop(known);
+        let mut selection: Vec<usize> = (0..tests.len()).filter(|test| tests[*test].sites.contains(&site)).collect();
+        selection.sort_by_cached_key(|test| {
             let test = &tests[*test];
-            (test.is_everything, !is_likeliest(test), (test.seconds * 100.0 + 1.0).log2() as u32)
+            let rank = likely.iter().position(|name| *name == test.name).unwrap_or(usize::MAX);
+            (test.is_everything, rank, test.cost_class())
         });
-        selection
+        self.engine.arrange(site, selection, likely.first().map(String::as_str))
     }
 
     /// The finding, and for a kill the tests that had been started by then.
     fn try_one(&self, mutant: &Mutant, switch: Switch, mut selection: Vec<usize>) -> io::Result<(Finding, Vec<usize>)> {
-        let (tests, on_load) = (self.engine.tests(), self.runs_on_load(switch.0));
+        let (tests, on_load) = (self.engine.tests(), self.engine.runs_on_load(switch.0));
         if selection.is_empty() {
             return Ok((Finding::Unnoticed(Reach::None), Vec::new()));
         }
-        let (outcome, ran, log) = match self.engine.run(Some(switch), &selection)? {
+        let (outcome, ran, log) = match self.engine.run(&[switch], &selection)? {
             Answer::Passed => {
                 return Ok((Finding::Unnoticed(if on_load { Reach::All } else { Reach::Some }), Vec::new()));
             }
@@ -197,16 +188,26 @@ impl Driver<'_> {
             }
             Answer::Failed { culprit, ran, name, log } => {
                 let name = name.as_ref().unwrap_or(&tests[selection[culprit]].name);
-                self.killers.lock().unwrap().extend(keys_of(mutant).map(|key| (key, name.clone())));
+                for key in keys_of(mutant) {
+                    let mut known = self.killers.lock().unwrap();
+                    let killers = known.entry(key).or_default();
+                    killers.retain(|other| other != name);
+                    killers.insert(0, name.clone());
+                    killers.truncate(KILLERS_KEPT);
+                }
                 (MutantOutcome::Killed, ran, format!("{log}\nKilled by {name}\n"))
             }
         };
         selection.truncate(ran);
-        // One run of everything is the control for all such kills.
-        if selection.last().is_some_and(|test| tests[*test].is_everything) {
-            selection.drain(..ran - 1);
-        }
-        Ok((Finding::Decided(Trial { outcome, log }), selection))
+        Ok((Finding::Decided(Trial { outcome, log }), self.only_everything(selection)))
+    }
+
+    /// A run of everything is the control for whatever came before it.
+    fn only_everything(&self, selection: Vec<usize>) -> Vec<usize> {
+        selection
+            .last()
+            .filter(|test| self.engine.tests()[**test].is_everything)
+            .map_or(selection.clone(), |all| vec![*all])
     }
 }
 

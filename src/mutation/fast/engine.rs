@@ -23,12 +23,22 @@ pub struct Test {
     pub steps: u64,
     /// The numbers of the sites that it reached.
     pub sites: BTreeSet<usize>,
+    /// It was seen to wait for a thread, a process or a clock.
+    #[serde(default)]
+    pub waits: bool,
     /// The most bytes that it was seen to use, if it ran in a process of its own.
     #[serde(skip)]
     pub memory: u64,
-    /// It stands for all the tests, and its sites are those that run while the code loads.
+    /// It stands for all the tests, and its sites are those that run while the code loads. It comes last.
     #[serde(skip)]
     pub is_everything: bool,
+}
+
+impl Test {
+    /// Tests that cost about the same are left in their own order, which some depend on.
+    pub fn cost_class(&self) -> u32 {
+        (self.seconds * 100.0 + 1.0).log2() as u32
+    }
 }
 
 /// A site's number and one of its arms. Arm 0 runs the original in the way that its mutants are run.
@@ -110,12 +120,21 @@ pub trait Engine: Sync {
     /// Whether a selection that passes shows that every beginning of it passes too.
     fn runs_in_order(&self) -> bool;
 
-    /// Runs the selected tests in order until one fails.
-    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer>;
+    /// The last word on the tests for a site, which come with the likeliest first. `killer` need not be among them.
+    fn arrange(&self, _site: usize, selection: Vec<usize>, _killer: Option<&str>) -> Vec<usize> {
+        selection
+    }
 
-    /// Whether mutants that each pass alone are seen to fail a test together. Worth asking where builds are dear.
-    fn fail_together(&self, _switches: &[Switch]) -> bool {
-        false
+    /// Runs the selected tests in order until one fails.
+    fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer>;
+
+    fn runs_on_load(&self, site: usize) -> bool {
+        self.tests().last().is_some_and(|test| test.is_everything && test.sites.contains(&site))
+    }
+
+    /// How much testing is worth it to spare the whole test command a run that fails.
+    fn seconds_for_a_rehearsal(&self) -> f64 {
+        self.tests().iter().filter(|test| !test.is_everything).map(|test| test.seconds).sum::<f64>() / 4.0
     }
 }
 
@@ -138,10 +157,15 @@ pub struct Opened<'a> {
 }
 
 impl Opened<'_> {
-    /// Each mutant that can be switched on, by its index.
+    /// Each mutant that can be switched on, by its index. Those that may hang come first, to wait while others run.
     pub fn switches(&self) -> Vec<(usize, Switch)> {
-        let sites = self.sites.iter();
-        sites.flat_map(|site| (1..).zip(&site.mutants).map(|(arm, index)| (*index, (site.number, arm)))).collect()
+        let waiting: Vec<&Test> = self.engine.tests().iter().filter(|test| test.waits).collect();
+        let mut sites: Vec<&Site> = self.sites.iter().collect();
+        sites.sort_by_cached_key(|site| !waiting.iter().any(|test| test.sites.contains(&site.number)));
+        sites
+            .iter()
+            .flat_map(|site| (1..).zip(&site.mutants).map(|(arm, index)| (*index, (site.number, arm))))
+            .collect()
     }
 }
 
@@ -154,9 +178,8 @@ pub fn step_limit<'a>(tests: impl Iterator<Item = &'a Test>, spare: u64) -> u64 
 }
 
 /// The value of `RATCHET_SWITCH`, which instrumented code reads.
-pub fn switch_variable(switch: Option<Switch>, step_limit: u64) -> String {
-    let (site, arm) = switch.unwrap_or((0, 0));
-    format!("{site} {arm} {step_limit}")
+pub fn switch_variable(switches: &[Switch], step_limit: u64) -> String {
+    switches.iter().fold(step_limit.to_string(), |text, (site, arm)| format!("{text} {site} {arm}"))
 }
 
 /// Adds a line of a reach file, `site NUMBER`, `micros TIME` or `steps COUNT`, to a test.

@@ -11,6 +11,7 @@ mod rustc;
 mod schemata;
 mod server;
 mod survey;
+mod titles;
 
 pub use driver::{accelerate, fits};
 pub use engine::{Finding, Setup};

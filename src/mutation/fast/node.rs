@@ -6,11 +6,12 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, note_reach, step_limit, switch_variable};
+use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, step_limit, switch_variable};
 use super::schemata::{self, Dialect};
 use super::server::Server;
+use super::titles::{self, Picked, Titles};
 use crate::mutation::mutant::Mutant;
 use crate::mutation::oracle::memory_limit;
 use crate::process::{self, Request, quote};
@@ -24,6 +25,7 @@ const JAVASCRIPT: Dialect = Dialect {
     statement: ["if(?!){@}", "else if(?!){@}", "else{@}"],
     nothing: "",
     separator: " ",
+    switch: "?!at(@)",
     step: " ?!at(-1);",
 };
 /// Declarations are hoisted, so they can follow the code.
@@ -32,6 +34,8 @@ function _ratchet_is(value) { return value }
 function _ratchet_at(site) { return (globalThis._ratchet_ || process._ratchet_ || (() => 0))(site) }
 ";
 const EXTENSIONS: [&str; 8] = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"];
+const REACH: &str = "RATCHET_REACH";
+const SPARE_STEPS: u64 = 2_000_000;
 
 struct Node<'a> {
     setup: &'a Setup<'a>,
@@ -41,6 +45,7 @@ struct Node<'a> {
     options: String,
     memory: u64,
     tests: Vec<Test>,
+    titles: Titles,
     /// Processes that can run the tests again and are free. None if each run needs a new one.
     idle: Option<Mutex<Vec<Server>>>,
 }
@@ -54,6 +59,7 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     let folder = setup.scratch.folder()?;
     fs::write(folder.join("preload.cjs"), include_str!("preload.cjs"))?;
     fs::write(folder.join("rerun.cjs"), include_str!("rerun.cjs"))?;
+    fs::write(folder.join("titles.cjs"), include_str!("titles.cjs"))?;
     let options = format!(
         "--require {} {}",
         json!(folder.join("preload.cjs")),
@@ -61,27 +67,28 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     );
     let (call, files) = split_off_files(setup.call, workspace.root());
     let idle = matches!(call.runner, Runner::Mocha | Runner::Tape).then(Mutex::default);
-    let mut node = Node { setup, workspace, call, options, memory: u64::MAX, tests: Vec::new(), idle };
+    let mut node =
+        Node { setup, workspace, call, options, memory: u64::MAX, tests: Vec::new(), titles: Titles::default(), idle };
     let files: Vec<&str> = files.iter().map(String::as_str).collect();
-    let record = |node: &Node, jobs| -> Option<Vec<Test>> {
+    let record = |node: &Node, jobs| -> Option<(Vec<Test>, Vec<Vec<Test>>)> {
         parallel::map(&mut vec![(); jobs], &files, |(), file| node.record(&[file])).into_iter().collect()
     };
     let mut tests = None;
     if node.idle.is_some() {
         // A process's first run is as good as any. Modules that are not loaded anew show in what the later ones reach.
         let first = node.record(&files);
-        tests = first.and_then(|first| {
+        tests = first.and_then(|(first, _)| {
             let reached = |tests: &[Test]| tests.iter().flat_map(|test| test.sites.clone()).collect::<BTreeSet<_>>();
-            record(&node, 1).filter(|tests| reached(tests) == first.sites)
+            record(&node, 1).filter(|(tests, _)| reached(tests) == first.sites)
         });
     }
     if tests.is_none() {
         node.idle = None;
         tests = record(&node, setup.jobs);
     }
-    let Some(tests) = tests else { return Ok(None) };
+    let Some((tests, titles)) = tests else { return Ok(None) };
     node.memory = memory_limit(tests.iter().map(|test| test.memory).sum());
-    node.tests = tests;
+    (node.tests, node.titles.of_files) = (tests, titles);
     Ok(Some(Opened { engine: Box::new(node), sites, unviable: Vec::new(), whole: None }))
 }
 
@@ -134,40 +141,71 @@ impl Node<'_> {
         request.env("NODE_OPTIONS", &self.options).env("NODE_COMPILE_CACHE", self.setup.scratch.path().join("node"))
     }
 
+    /// Unclear if no process is kept.
+    fn ask(&self, request: &Value, limit: Duration) -> io::Result<Answer> {
+        let Some(idle) = &self.idle else { return Ok(Answer::Unclear) };
+        let free = idle.lock().unwrap().pop();
+        let start = || Server::start(self.request(&[], limit), self.setup.scratch.folder()?);
+        let server = free.map_or_else(start, Ok)?;
+        let answer = server.ask("node", request, limit, &mut Vec::new());
+        if matches!(answer, Answer::Passed | Answer::Failed { .. }) {
+            idle.lock().unwrap().push(server);
+        }
+        Ok(answer)
+    }
+
     /// Runs test files with one more variable set. The number is the most memory that they were seen to use.
     fn test(&self, files: &[&str], (name, value): (&str, &str), limit: Duration) -> io::Result<(Answer, u64)> {
-        let files: Vec<&str> = files.iter().copied().filter(|file| !file.is_empty()).collect();
-        if let Some(idle) = &self.idle {
-            let free = idle.lock().unwrap().pop();
-            let start = || Server::start(self.request(&[], limit), self.setup.scratch.folder()?);
-            let server = free.map_or_else(start, Ok)?;
-            let answer =
-                server.ask("node", &json!({"files": files, "environment": {name: value}}), limit, &mut Vec::new());
-            match answer {
-                Answer::Passed | Answer::Failed { .. } => idle.lock().unwrap().push(server),
-                Answer::Endless { .. } | Answer::Unclear => {}
-            }
-            if !matches!(answer, Answer::Unclear) {
-                return Ok((answer, 0));
-            }
+        let answer = self.ask(&json!({"files": files, "environment": {name: value}}), limit)?;
+        if !matches!(answer, Answer::Unclear) {
+            return Ok((answer, 0));
         }
-        let request = Request { memory_limit: Some(self.memory), ..self.request(&files, limit).env(name, value) };
+        if name == REACH {
+            // The kept process may have got half way.
+            fs::write(value, "")?;
+        }
+        let request = Request { memory_limit: Some(self.memory), ..self.request(files, limit).env(name, value) };
         process::run(&request).map(|output| (Answer::of(&output, 0, 0), output.peak_memory))
     }
 
-    /// None unless the files pass.
-    fn record(&self, files: &[&str]) -> Option<Test> {
+    /// What the files reach, and each test in them. None unless they pass.
+    fn record(&self, files: &[&str]) -> Option<(Test, Vec<Test>)> {
         let (reach, started) = (self.setup.scratch.folder().ok()?.join("reach"), Instant::now());
+        let variable = (REACH, reach.to_str()?);
         let (Answer::Passed, memory) =
-            self.test(files, ("RATCHET_REACH", reach.to_str()?), self.setup.oracle.timeout).ok()?
+            self.test(&named(files.iter().copied()), variable, self.setup.oracle.timeout).ok()?
         else {
             return None;
         };
-        let mut test =
-            Test { name: files.concat(), seconds: started.elapsed().as_secs_f64(), memory, ..Test::default() };
-        fs::read_to_string(reach).unwrap_or_default().lines().for_each(|line| note_reach(&mut test, line));
-        Some(test)
+        let (seconds, titles) =
+            (started.elapsed().as_secs_f64(), titles::read(&fs::read_to_string(reach).unwrap_or_default()));
+        let sites = titles.iter().flat_map(|test| &test.sites).copied().collect();
+        let steps = titles.iter().map(|test| test.steps).sum();
+        Some((Test { name: files.concat(), seconds, steps, sites, memory, ..Test::default() }, titles))
     }
+
+    /// The files at these indexes, the value of the switch, and the time limit.
+    fn terms(&self, switches: &[Switch], files: &[usize]) -> (Vec<&str>, String, Duration) {
+        let tests = || files.iter().map(|file| &self.tests[*file]);
+        let whole = Duration::from_secs_f64(self.tests.iter().map(|test| test.seconds).sum());
+        let switch = switch_variable(switches, step_limit(tests(), SPARE_STEPS));
+        (named(tests().map(|test| &*test.name)), switch, self.setup.oracle.time_limit(whole))
+    }
+
+    fn run_picked(&self, switches: &[Switch], picked: &[Picked]) -> io::Result<Answer> {
+        let (files, switch, limit) =
+            self.terms(switches, &Vec::from_iter(picked.iter().map(|(file, _)| *file).collect::<BTreeSet<_>>()));
+        // Of namesakes, the last one's limit holds.
+        let mut only: Vec<_> =
+            picked.iter().map(|(_, test)| (&test.name, step_limit([*test].into_iter(), SPARE_STEPS))).collect();
+        only.sort_unstable();
+        self.ask(&json!({"files": files, "only": only, "environment": {"RATCHET_SWITCH": switch}}), limit)
+    }
+}
+
+/// In the runner's order.
+fn named<'a>(files: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    Vec::from_iter(files.filter(|file| !file.is_empty()).collect::<BTreeSet<_>>())
 }
 
 impl Engine for Node<'_> {
@@ -179,23 +217,35 @@ impl Engine for Node<'_> {
         false
     }
 
-    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
-        let whole = Duration::from_secs_f64(self.tests.iter().map(|test| test.seconds).sum());
+    fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
+        let run_picked = |switches: &[Switch], picked: &[Picked]| self.run_picked(switches, picked);
+        let may_pick = |files: &[usize]| switches.iter().any(|(_, arm)| *arm > 0) && self.titles.are_slow(files);
+        let placed = |(file, answer): (usize, Answer), ran: usize| {
+            let culprit = selection.iter().position(|other| *other == file).unwrap_or_default();
+            match answer {
+                Answer::Failed { log, .. } => Answer::Failed { culprit, ran: ran.max(culprit + 1), name: None, log },
+                Answer::Endless { .. } => Answer::Endless { ran: ran.max(culprit + 1) },
+                answer => answer,
+            }
+        };
+        if may_pick(&selection[..1])
+            && let Some(kill) = self.titles.guess(switches, selection, &run_picked)?
+        {
+            return Ok(placed(kill, 0));
+        }
         // A kept process can afford to try the likeliest file alone. Starting a new one costs more than most files.
         let alone = usize::from(self.idle.is_some());
         let mut ran = 0;
         for batch in [&selection[..alone], &selection[alone..]].into_iter().filter(|batch| !batch.is_empty()) {
-            let tests = || batch.iter().map(|test| &self.tests[*test]);
-            let mut files: Vec<&str> = tests().map(|test| &*test.name).collect();
-            files.sort_unstable();
-            let switch = switch_variable(switch, step_limit(tests(), 5_000_000));
-            let culprit = ran;
             ran += batch.len();
-            match self.test(&files, ("RATCHET_SWITCH", &switch), self.setup.oracle.time_limit(whole))?.0 {
+            let picked = if may_pick(batch) { self.titles.pick(switches, batch, &run_picked)? } else { None };
+            let whole = || {
+                let (files, switch, limit) = self.terms(switches, batch);
+                self.test(&files, ("RATCHET_SWITCH", &switch), limit).map(|(answer, _)| (batch[0], answer))
+            };
+            match placed(picked.map_or_else(whole, Ok)?, ran) {
                 Answer::Passed => {}
-                Answer::Failed { log, .. } => return Ok(Answer::Failed { culprit, ran, name: None, log }),
-                Answer::Endless { .. } => return Ok(Answer::Endless { ran }),
-                Answer::Unclear => return Ok(Answer::Unclear),
+                answer => return Ok(answer),
             }
         }
         Ok(Answer::Passed)

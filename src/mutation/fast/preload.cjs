@@ -1,19 +1,39 @@
 // Loaded into every Node process of a test run: the switch that instrumented code reads.
 "use strict";
 
-const { appendFileSync, writeSync } = require("fs");
+const { closeSync, openSync, writeSync } = require("fs");
 
 const kill = process.kill.bind(process, process.pid, "SIGKILL");
+const [clock, stringify] = [process.hrtime.bigint, JSON.stringify];
+let entered = 0n;
 /** @type {Set<number>} */
 const reached = new Set();
-/** @type {string | undefined} */
-let reachFile;
-let [site, arm, limit, steps] = [0, 0, 0, 0];
+// A descriptor: what appends by name copies its options, and trips over a test's changes to `Object.prototype`.
+let reachFile = 0;
+/** @type {Int32Array} by site */
+let arms;
+let [limit, steps] = [0, 0];
 let giveUp = () => void writeSync(2, "ratchet: step limit\n");
 
 function readEnvironment() {
-  [site, arm, limit] = (process.env.RATCHET_SWITCH || "0 0 Infinity").split(" ").map(Number);
-  [reachFile, steps] = [process.env.RATCHET_REACH, 0];
+  const [most, ...pairs] = (process.env.RATCHET_SWITCH || "Infinity").split(" ").map(Number);
+  if (reachFile) closeSync(reachFile);
+  reachFile = process.env.RATCHET_REACH ? openSync(process.env.RATCHET_REACH, "a") : 0;
+  [limit, steps, entered] = [most, 0, clock()];
+  arms = new Int32Array(Math.max(0, ...pairs) + 1);
+  for (let index = 0; index < pairs.length; index += 2) arms[pairs[index]] = pairs[index + 1];
+  reached.clear();
+}
+
+/**
+ * Counts what follows for another test.
+ * @param {string} title
+ * @param {number | undefined} most its own limit
+ */
+function enter(title, most) {
+  const now = clock();
+  if (reachFile) writeSync(reachFile, `micros ${(now - entered) / 1000n}\ntest ${stringify(title)}\n`);
+  if (reachFile || most) [limit, steps, entered] = [most || limit, 0, clock()];
   reached.clear();
 }
 
@@ -27,11 +47,11 @@ function at(number) {
     kill();
   }
   if (reachFile) {
-    if (number >= 0 && !reached.has(number)) appendFileSync(reachFile, `site ${number}\n`);
-    if (steps >= 1024 && (steps & (steps - 1)) === 0) appendFileSync(reachFile, `steps ${steps}\n`);
+    if (number >= 0 && !reached.has(number)) writeSync(reachFile, `site ${number}\n`);
+    if (steps >= 1024 && (steps & (steps - 1)) === 0) writeSync(reachFile, `steps ${steps}\n`);
     reached.add(number);
   }
-  return number === site ? arm : 0;
+  return arms[number] | 0;
 }
 
 readEnvironment();
@@ -41,5 +61,5 @@ Object.defineProperty(globalThis, "_ratchet_", { value: at });
 
 // A launcher such as npx is a Node process too.
 if (process.env.RATCHET_SERVER && /[/]_?(mocha|tape)([.]js)?$/.test(process.argv[1] || "")) {
-  giveUp = require("./rerun.cjs").serve(readEnvironment);
+  giveUp = require("./rerun.cjs").serve(readEnvironment, enter);
 }

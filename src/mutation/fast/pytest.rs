@@ -18,8 +18,17 @@ const PYTHON: Dialect = Dialect {
     statement: ["if ?!: @", "\nelif ?!: @", "\nelse: @"],
     nothing: "pass",
     separator: "\n",
+    switch: "?!arms[@]",
     step: "?!step()\n",
 };
+const MODULES: [(&str, &str); 4] = [
+    ("_ratchet_calls.py", include_str!("_ratchet_calls.py")),
+    ("_ratchet_runtime.py", include_str!("_ratchet_runtime.py")),
+    ("_ratchet_server.py", include_str!("_ratchet_server.py")),
+    ("_ratchet_warmth.py", include_str!("_ratchet_warmth.py")),
+];
+/// Such a file costs little more to run than to import and collect.
+const QUICK_FILE_SECONDS: f64 = 0.15;
 const SPARE_STEPS: u64 = 200_000;
 
 struct Pytest {
@@ -32,13 +41,12 @@ struct Pytest {
 pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Result<Option<Opened<'a>>> {
     let sites = schemata::sites(setup.mutants, |mutant| mutant.file.path.ends_with(".py"));
     let folder = setup.scratch.folder()?;
-    std::fs::write(folder.join("_ratchet_runtime.py"), include_str!("_ratchet_runtime.py"))?;
-    std::fs::write(folder.join("_ratchet_server.py"), include_str!("_ratchet_server.py"))?;
+    MODULES.iter().try_for_each(|(name, code)| std::fs::write(folder.join(name), code))?;
     for sites in schemata::by_file(&sites) {
         workspace.write(&sites[0].file.path, Some(&instrument(sites, setup, &folder)))?;
     }
     let started = Instant::now();
-    let request = json!({"switch": switch_variable(None, 1 << 61), "tests": [], "steps": [], "file": null, "reach": folder.join("reach")});
+    let request = json!({"switch": switch_variable(&[], 1 << 61), "tests": [], "steps": [], "file": null, "reach": folder.join("reach")});
     let server = serve(setup, workspace, folder)?;
     let mut tests = Vec::new();
     let answer = server.ask("collected", &request, setup.oracle.timeout, &mut tests);
@@ -86,45 +94,59 @@ impl Engine for Pytest {
         true
     }
 
-    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
-        let everything = self.tests.last().expect("it was added last");
-        let chosen = || selection.iter().map(|test| &self.tests[*test]);
-        let names: Vec<&str> = chosen().filter(|test| !test.is_everything).map(|test| &*test.name).collect();
-        let all = names.len() < selection.len();
+    fn arrange(&self, site: usize, mut selection: Vec<usize>, killer: Option<&str>) -> Vec<usize> {
+        // Where code runs on import, reach says little, and the file of a likely killer is the best guess.
+        let likeliest = selection.first().map(|first| &*self.tests[*first].name);
+        let file = killer.and_then(file_of).or(likeliest.and_then(file_of));
+        let Some(file) = file.filter(|_| self.runs_on_load(site)) else { return selection };
+        let is_in_file = |test: &usize| file_of(&self.tests[*test].name) == Some(file);
+        let whole: Vec<usize> = (0..self.tests.len()).filter(is_in_file).collect();
+        if whole.iter().map(|test| self.tests[*test].seconds).sum::<f64>() < QUICK_FILE_SECONDS {
+            // Then one control serves all the kills in it.
+            selection = if whole.len() * 2 < self.tests.len() { whole } else { Vec::new() };
+        } else {
+            let is_likely = |test: &usize| selection.contains(test) || Some(&*self.tests[*test].name) == killer;
+            selection = whole.into_iter().filter(is_likely).collect();
+            selection.sort_by_key(|test| (Some(&*self.tests[*test].name) != killer, self.tests[*test].cost_class()));
+        }
+        selection.push(self.tests.len() - 1);
+        selection
+    }
+
+    fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
+        let everything = self.tests.len() - 1;
+        let all = selection.contains(&everything);
         // Code that ran on import may have left its mark anywhere, so it has to be imported anew.
-        let afresh = all || switch.is_some_and(|(site, _)| everything.sites.contains(&site));
-        let switch = switch_variable(switch, step_limit(chosen().chain(afresh.then_some(everything)), SPARE_STEPS));
-        let steps: Vec<u64> = chosen().map(|test| step_limit([test].into_iter(), SPARE_STEPS)).collect();
+        let afresh = all || switches.iter().any(|(site, _)| self.runs_on_load(*site));
+        let named = &selection[..selection.len() - usize::from(all)];
+        let tests = || named.iter().map(|test| &self.tests[*test]);
+        // Collecting one file is cheaper than collecting them all.
+        let file = tests().next().and_then(|first| file_of(&first.name));
+        let file = file.filter(|file| tests().all(|test| file_of(&test.name) == Some(file)));
         // No names stand for all the tests.
-        let ask = |names: &[&str], file: Option<&str>| {
-            let request =
-                json!({"switch": switch, "tests": names, "steps": &steps[..names.len()], "file": file, "reach": null});
-            match self.server.ask(
-                if afresh { "afresh" } else { "collected" },
-                &request,
-                self.time_limit,
-                &mut Vec::new(),
-            ) {
-                Answer::Endless { .. } => {
-                    Answer::Endless { ran: if names.is_empty() { selection.len() } else { names.len() } }
-                }
+        let ask = |named: &[usize], file: Option<&str>, ran: usize| {
+            let tests = || named.iter().map(|test| &self.tests[*test]);
+            let names: Vec<&str> = tests().map(|test| &*test.name).collect();
+            let steps: Vec<u64> = tests().map(|test| step_limit([test].into_iter(), SPARE_STEPS)).collect();
+            let switch = switch_variable(switches, step_limit([&self.tests[everything]].into_iter(), SPARE_STEPS));
+            let request = json!({"switch": switch, "tests": names, "steps": steps, "file": file, "reach": null});
+            let socket = if afresh { "afresh" } else { "collected" };
+            match self.server.ask(socket, &request, self.time_limit, &mut Vec::new()) {
+                Answer::Endless { .. } => Answer::Endless { ran },
                 Answer::Failed { name, log, .. } => {
-                    let culprit =
-                        names.iter().position(|other| Some(*other) == name.as_deref()).unwrap_or(selection.len() - 1);
-                    Answer::Failed { culprit, ran: culprit + 1, name, log }
+                    let culprit = names.iter().position(|other| Some(*other) == name.as_deref()).unwrap_or(ran - 1);
+                    // In a new import, quick tests run as they are collected, whatever their place in the selection.
+                    Answer::Failed { culprit, ran: if afresh { ran } else { culprit + 1 }, name, log }
                 }
                 answer => answer,
             }
         };
-        // Collecting the likeliest file is cheaper than collecting them all.
-        if let Some((file, _)) = names.first().filter(|_| afresh).and_then(|name| name.split_once("::")) {
-            let in_file = names.iter().take_while(|name| name.starts_with(&format!("{file}::"))).count();
-            match ask(&names[..in_file], Some(file)) {
-                Answer::Failed { name: None, .. } => {}
-                Answer::Passed if all || in_file < names.len() => {}
-                answer => return Ok(answer),
-            }
-        }
-        Ok(ask(if all { &[] } else { &names }, None))
+        let first =
+            if named.is_empty() || (all && file.is_none()) { Answer::Passed } else { ask(named, file, named.len()) };
+        Ok(if all && matches!(first, Answer::Passed) { ask(&[], None, selection.len()) } else { first })
     }
+}
+
+fn file_of(test: &str) -> Option<&str> {
+    test.split_once("::").map(|(file, _)| file)
 }

@@ -1,19 +1,25 @@
-// Runs mocha or tape again and again in one process, as if in a new one each time: every module is loaded anew, and
-// what a run did to the built-in objects is undone. Where that fails, the process ends.
+// Runs mocha or tape again and again in one process, as if in a new one each time: every module is loaded anew but the
+// runner's own libraries, and what a run did to the built-in objects is undone. Where that fails, the process ends.
 "use strict";
 
 const fs = require("fs");
 /** @type {any} */
 const Module = require("module");
 const net = require("net");
+const path = require("path");
+const { watch } = require("./titles.cjs");
 
 const { exit, argv, stdout, stderr } = process;
 const { stringify } = JSON;
 const folder = process.cwd();
+const main = fs.realpathSync(argv[1]);
+const home = path.dirname(path.dirname(main));
 const realSetImmediate = setImmediate;
 const EXITED = new Error("process.exit was called");
 /** @type {Map<object, Map<string | symbol, PropertyDescriptor | undefined>>} */
 const pristine = new Map();
+// Of the run at hand. A library that is kept may hold on to functions that an earlier run put in place.
+let [log, failed, exited, current] = ["", false, false, ""];
 
 /** @param {any} object */
 function remember(object) {
@@ -40,12 +46,14 @@ function restore() {
 }
 
 /**
- * @param {string[]} files
- * @param {(failed: boolean, log: string) => void} done
+ * @param {{files: string[], only?: [string, number][]}} request `only` has titles, each with its limit of steps
+ * @param {(title: string, most?: number) => void} enter
+ * @param {() => void} done
  */
-function run(files, done) {
+function run({ files, only }, enter, done) {
   const listeners = new Map(process.eventNames().map((name) => [name, process.rawListeners(name)]));
-  let [log, failed, exited] = ["", false, false];
+  const limits = new Map(only);
+  [log, failed, exited, current] = ["", false, false, ""];
   /** @param {unknown} error */
   const crash = (error) => {
     if (error === EXITED) return;
@@ -79,11 +87,15 @@ function run(files, done) {
       const added = process.rawListeners(name).filter((listener) => !listeners.get(name)?.includes(listener));
       for (const listener of added) process.off(name, /** @type {() => void} */ (listener));
     }
-    done(failed, log);
+    enter("");
+    done();
+  });
+  watch(home, only && [...limits.keys()], (title) => {
+    if (!failed) enter((current = title), limits.get(title));
   });
   process.argv = [...argv, ...files];
   try {
-    Module._load(fs.realpathSync(argv[1]), null, true);
+    Module._load(main, null, true);
   } catch (error) {
     crash(error);
   }
@@ -92,9 +104,10 @@ function run(files, done) {
 /**
  * Takes the main script's place.
  * @param {() => void} readEnvironment
+ * @param {(title: string, most?: number) => void} enter
  * @returns {() => undefined} tells ratchet that the run is endless
  */
-exports.serve = (readEnvironment) => {
+exports.serve = (readEnvironment, enter) => {
   /** @type {net.Socket} */
   let client;
   const send = (/** @type {unknown} */ message) => void client.write(`${stringify(message)}\n`);
@@ -104,8 +117,14 @@ exports.serve = (readEnvironment) => {
   // With a wrapper of our own, V8 recognises a source that it has compiled before.
   const { wrap, _load: load } = Module;
   Module.wrap = (/** @type {string} */ source) => wrap(source.replace(/^#!/, "//"));
+  const libraries = new Map(Object.keys(require(`${home}/package.json`).dependencies ?? {}).map((name) => [name, {}]));
   Module._load = (/** @type {string} */ name, /** @type {any} */ parent, /** @type {boolean} */ isMain) => {
+    /** @type {any} */
+    const kept = parent?.filename?.startsWith(`${home}/`) && libraries.get(name.split("/")[0]);
+    if (kept && Object.hasOwn(kept, name)) return kept[name];
     const loaded = load.call(Module, name, parent, isMain);
+    // A link may lead to the project itself.
+    if (kept && Module._resolveFilename(name, parent).includes("/node_modules/")) kept[name] = loaded;
     if (Module.isBuiltin(name) && loaded !== process) remember(loaded);
     // What mocha imports could not be loaded a second time.
     if (/[/]esm-utils([.]js)?$/.test(name)) loaded.requireOrImport = async (/** @type {string} */ file) => require(file);
@@ -122,10 +141,10 @@ exports.serve = (readEnvironment) => {
       readEnvironment();
       send({ started: process.pid });
       [server, socket].forEach((handle) => handle.unref());
-      run(request.files, (failed, log) => {
+      run(request, enter, () => {
         process.chdir(folder);
         const restored = restore();
-        send(failed ? { failed: { test: null, log: Buffer.from(log).toString() } } : "passed");
+        send(failed ? { failed: { test: Buffer.from(current).toString(), log: Buffer.from(log).toString() } } : "passed");
         if (!restored) exit.call(process);
         server.ref();
       });

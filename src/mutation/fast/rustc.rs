@@ -16,6 +16,7 @@ const RUST: Dialect = Dialect {
     statement: ["if ?! { @ }", " else if ?! { @ }", " else { @ }"],
     nothing: "",
     separator: " ",
+    switch: "?!at(@)",
     step: " ?!step();",
 };
 /// The compiler reports borrow errors only once type errors are gone, and a crate at a time.

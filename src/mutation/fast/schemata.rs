@@ -45,6 +45,8 @@ pub struct Dialect {
     pub nothing: &'static str,
     /// What follows an inserted statement.
     pub separator: &'static str,
+    /// The active arm of the site `@`, with `?!` for the runtime.
+    pub switch: &'static str,
     /// The statement that counts one pass of a loop, with `?!` for the runtime.
     pub step: &'static str,
 }
@@ -128,7 +130,8 @@ impl Writer<'_> {
         let start = self.out.text.len();
         let templates = if site.is_expression { self.dialect.expression } else { self.dialect.statement };
         let line_break = self.line_break(site.range.start);
-        let switch = format!("{}at({})", (self.runtime)(site.range.start), site.number);
+        let switch =
+            self.dialect.switch.replace("?!", &(self.runtime)(site.range.start)).replace('@', &site.number.to_string());
         for arm in 0..=site.mutants.len() {
             let template = templates[if arm == 0 { 0 } else { 1 + usize::from(arm == site.mutants.len()) }];
             let (before, after) = template.split_once('@').expect("a template has a place for the code");

@@ -87,3 +87,4 @@ impl Server {
         Ok(answer)
     }
 }
+#[rustfmt::skip] pub struct T(pub Instant, pub String);

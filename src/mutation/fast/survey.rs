@@ -159,8 +159,12 @@ impl Engine for Watched<'_> {
         self.engine.runs_in_order()
     }
 
-    fn run(&self, switch: Option<Switch>, selection: &[usize]) -> io::Result<Answer> {
-        let answer = self.engine.run(switch, selection)?;
+    fn arrange(&self, site: usize, selection: Vec<usize>, killer: Option<&str>) -> Vec<usize> {
+        if self.runs_on_load(site) { self.engine.arrange(site, selection, killer) } else { selection }
+    }
+
+    fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
+        let answer = self.engine.run(switches, selection)?;
         let names = |ran: usize| selection[..ran].iter().map(|test| self.tests[*test].name.clone()).collect::<Vec<_>>();
         let killers = match &answer {
             Answer::Failed { name: Some(name), .. } => vec![name.clone()],
@@ -177,7 +181,7 @@ impl Engine for Watched<'_> {
             Answer::Endless { ran } => names(*ran),
             Answer::Passed | Answer::Unclear => return Ok(answer),
         };
-        self.killers.lock().unwrap().extend(switch.map(|switch| (switch, killers)));
+        self.killers.lock().unwrap().extend(switches.first().map(|switch| (*switch, killers)));
         Ok(answer)
     }
 }

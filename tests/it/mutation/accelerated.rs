@@ -200,3 +200,49 @@ fn a_deadlock_is_a_timeout_and_fail_fast_leaves_the_rest_untried() {
     let judged = judge(&folder, "--fail-fast -j 1").is("fail");
     assert_eq!(judged.all("outcome"), ["killed", "timeout", "survived"]);
 }
+
+#[test]
+#[ignore = "needs the JavaScript runners"]
+fn single_tests_of_a_slow_file_kill_only_if_they_stand_alone() {
+    let code = "exports.adult = (age) => age >= 18\nexports.double = (n) => n * 2\nexports.idle = (n) => n + 1\n\
+                exports.drain = (n) => { while (n !== 0) n -= 1; return 'dry' }\n";
+    let tests = "const assert = require('assert'), age = require('../age.js'); let ready, twice\n\
+        GROUP('group', (t) => {\n  const four = age.double(2)\n\
+          TEST('slow', () => { for (const end = Date.now() + 60; Date.now() < end;); })\n\
+          TEST('prepares', () => { ready = true })\n\
+          TEST('needs that', () => { age.idle(1); assert(ready) })\n\
+          TEST('edge', () => assert(age.adult(18) && !age.adult(17)))\n\
+          TEST('uses the group', () => assert.equal(four, 4))\n\
+          TEST('doubles', () => { twice = age.double(3) })\n\
+          TEST('checks later', () => assert.equal(twice, 6))\n\
+          TEST('ends', () => assert.equal(age.drain(3), 'dry'))\n";
+    let tape = tests.replace("GROUP", "require('tape')").replace("TEST(", "one(t, ")
+        + "t.end() })\nfunction one(t, title, body) { t.test(title, (inner) => { body(); inner.end() }) }\n";
+    let mocha = tests.replace("GROUP", "describe").replace("TEST", "it") + "})\n";
+    for (command, tests) in [("tape 'test/*.js'", tape), ("mocha test", mocha)] {
+        let folder = with_runners(empty());
+        folder.write("package.json", "{}").write("age.js", code).write("test/age.js", tests);
+        let judged = agreed(&folder, command);
+        let logs = judged.those("killed", "testOutputPath").into_iter().map(|log| folder.read(log));
+        let alone = logs.filter(|log| log.contains("edge") && !log.replace("# SKIP slow", "").contains("slow"));
+        assert!(alone.count() > 2, "{command}");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn tests_that_are_called_directly_keep_their_set_up_skips_and_excuses() {
+    let code =
+        "def adult(age):\n    return age >= 18\n\ndef double(n):\n    return n * 2\n\ndef half(n):\n    return n / 2\n";
+    let tests = "import unittest, pytest, age\n\
+                 class Case(unittest.TestCase):\n    def setUp(self):\n        self.edge = age.adult(18)\n    \
+                     def test_edge(self):\n        self.assertTrue(self.edge and not age.adult(17))\n\
+                 def test_skips():\n    if age.double(3) != 6:\n        pytest.skip()\n\
+                 def test_excused():\n    assert age.half(8) == 4\n";
+    let excuse = "import pytest\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport(item):\n    \
+                  report = (yield).get_result()\n    if item.name == 'test_excused':\n        report.outcome = 'passed'\n";
+    let folder = with_tools(empty());
+    folder.write("age.py", code).write("test_age.py", tests);
+    let strict = agreed(&folder, "python -m pytest -q").count("killed");
+    assert!(agreed(folder.write("conftest.py", excuse), "python -m pytest -q").count("killed") < strict);
+}

@@ -1,0 +1,112 @@
+//! The single tests in the files of a kept Node process, which spare a mutant the rest of a slow file.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::sync::Mutex;
+
+use super::engine::{Answer, Switch, Test, note_reach};
+
+/// Between the title of a group and that of a test in it.
+const JOINT: &str = " > ";
+/// Picking tests costs a run or two, so it has to save this many seconds.
+const WORTH_PICKING: f64 = 0.03;
+/// How many tests that killed nearby are tried alone.
+const GUESSES: usize = 3;
+
+/// A test, and the index of its file.
+pub type Picked<'a> = (usize, &'a Test);
+/// Runs the tests in a process that loads only their files.
+pub type Run<'a> = &'a dyn Fn(&[Switch], &[Picked]) -> io::Result<Answer>;
+
+#[derive(Default)]
+pub struct Titles {
+    /// For each file. A test's sites include those that its file and its groups reach before it.
+    pub of_files: Vec<Vec<Test>>,
+    /// The site of each kill, and the killer's file and title.
+    kills: Mutex<Vec<(usize, usize, String)>>,
+    /// Whether sets of tests pass unmutated, with nothing else around them.
+    controls: Mutex<HashMap<Vec<(usize, String)>, bool>>,
+}
+
+/// Reads a reach file in which a line `test TITLE`, in JSON, opens the lines of each test.
+pub fn read(reach: &str) -> Vec<Test> {
+    let (mut own, mut title) = (BTreeMap::<String, Test>::new(), String::new());
+    for line in reach.lines() {
+        match line.strip_prefix("test ") {
+            Some(written) => title = serde_json::from_str(written).unwrap_or_default(),
+            None => note_reach(own.entry(title.clone()).or_default(), line),
+        }
+    }
+    let with_groups = |(title, test): (&String, &Test)| {
+        let groups = title.match_indices(JOINT).map(|(end, _)| &title[..end]).chain([""]);
+        let mut test = Test { name: title.clone(), ..test.clone() };
+        test.sites.extend(groups.filter_map(|group| own.get(group)).flat_map(|group| &group.sites));
+        test
+    };
+    own.iter().map(with_groups).collect()
+}
+
+impl Titles {
+    /// A kill by one of the tests that killed nearest to the site, with the index of its file.
+    pub fn guess(&self, switches: &[Switch], files: &[usize], run: Run) -> io::Result<Option<(usize, Answer)>> {
+        let [(site, _)] = *switches else { return Ok(None) };
+        let mut kills = self.kills.lock().unwrap().clone();
+        kills.reverse();
+        kills.sort_by_key(|(other, ..)| other.abs_diff(site));
+        let (reaching, mut tried) = (self.reaching(switches, files), Vec::new());
+        for (_, file, title) in kills {
+            let found = reaching.iter().position(|(other, test)| *other == file && test.name == title);
+            let Some(found) = found.filter(|found| tried.len() < GUESSES && !tried.contains(found)) else { continue };
+            tried.push(found);
+            if let Some(answer) = self.kill(switches, &[reaching[found]], run)? {
+                return Ok(Some((file, answer)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What the tests that reach the sites say, with the index of the file that failed. None if the files are to be
+    /// run whole: they are quick, or their tests do not stand alone.
+    pub fn pick(&self, switches: &[Switch], files: &[usize], run: Run) -> io::Result<Option<(usize, Answer)>> {
+        let reaching = self.reaching(switches, files);
+        if files.iter().any(|file| reaching.iter().all(|(other, _)| other != file)) {
+            return Ok(None);
+        }
+        let answer = run(switches, &reaching)?;
+        let culprit = match &answer {
+            Answer::Passed => return Ok(Some((files[0], answer))),
+            Answer::Endless { .. } => return Ok(self.stand_alone(&reaching, run)?.then_some((files[0], answer))),
+            Answer::Failed { name, .. } => reaching.iter().find(|(_, test)| Some(&test.name) == name.as_ref()),
+            Answer::Unclear => None,
+        };
+        // One test's control serves many kills.
+        let Some(culprit) = culprit else { return Ok(None) };
+        Ok(self.kill(switches, &[*culprit], run)?.map(|answer| (culprit.0, answer)))
+    }
+
+    pub fn are_slow(&self, files: &[usize]) -> bool {
+        let tests = files.iter().flat_map(|file| &self.of_files[*file]).filter(|test| !test.name.is_empty());
+        tests.map(|test| test.seconds).sum::<f64>() > WORTH_PICKING
+    }
+
+    fn reaching(&self, switches: &[Switch], files: &[usize]) -> Vec<Picked<'_>> {
+        let tests = files.iter().flat_map(|file| self.of_files[*file].iter().map(|test| (*file, test)));
+        let reaches = |test: &Test| switches.iter().any(|(site, _)| test.sites.contains(site));
+        tests.filter(|(_, test)| !test.name.is_empty() && reaches(test)).collect()
+    }
+
+    fn kill(&self, switches: &[Switch], test: &[Picked; 1], run: Run) -> io::Result<Option<Answer>> {
+        let answer = run(switches, test)?;
+        let kills = matches!(answer, Answer::Failed { .. } | Answer::Endless { .. }) && self.stand_alone(test, run)?;
+        self.kills.lock().unwrap().extend(kills.then(|| (switches[0].0, test[0].0, test[0].1.name.clone())));
+        Ok(kills.then_some(answer))
+    }
+
+    fn stand_alone(&self, tests: &[Picked], run: Run) -> io::Result<bool> {
+        let key: Vec<_> = tests.iter().map(|(file, test)| (*file, test.name.clone())).collect();
+        let known = self.controls.lock().unwrap().get(&key).copied();
+        let passes = known.map_or_else(|| run(&[], tests).map(|answer| matches!(answer, Answer::Passed)), Ok)?;
+        self.controls.lock().unwrap().insert(key, passes);
+        Ok(passes)
+    }
+}

@@ -25,6 +25,10 @@ impl Source {
             bytes.reserve(SIZE_LIMIT.min(file.metadata()?.len() as usize) + 1);
             file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)
         };
+        // Opening a pipe would wait for a writer.
+        if full.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+            return Err(SourceError::whole_file(path, "is a pipe or a device; put a file in its place"));
+        }
         match fs::File::open(&full).and_then(read) {
             Ok(_) => Self::new(path, &bytes).map(Some),
             Err(error) if error.kind() == io::ErrorKind::NotFound && !full.is_symlink() => Ok(None),

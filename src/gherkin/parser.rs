@@ -8,12 +8,15 @@ use super::dialect::{Dialect, Heading, StepLine};
 use super::scenario::{Examples, Feature, Role, Scenario, Step};
 use crate::source::{Source, SourceError};
 
+const MOST_HANDED_DOWN: usize = 64 << 20;
+
 pub fn parse(source: &Source) -> Result<Feature, SourceError> {
     let mut parser = Parser {
         dialect: Cow::Borrowed(Dialect::english()),
         feature: Feature::default(),
         within: None,
         outer: Vec::new(),
+        handed_down: 0,
         tags: Vec::new(),
         step_indent: 0,
         in_table: false,
@@ -40,6 +43,16 @@ struct Outer {
     background: Vec<Step>,
 }
 
+impl Outer {
+    /// About how much memory each scenario needs for its copy.
+    fn bytes(&self) -> usize {
+        let of_steps = self.background.iter().flat_map(|step| {
+            [&step.keyword, &step.text].into_iter().chain(&step.docstring).chain(step.table.iter().flatten())
+        });
+        self.tags.iter().chain(of_steps).map(|text| text.len() + 64).sum()
+    }
+}
+
 struct Parser {
     dialect: Cow<'static, Dialect>,
     feature: Feature,
@@ -47,6 +60,8 @@ struct Parser {
     within: Option<Heading>,
     /// The feature, then the rule if there is one.
     outer: Vec<Outer>,
+    /// The bytes that the scenarios have got from those.
+    handed_down: usize,
     /// Tags that wait for their heading.
     tags: Vec<String>,
     step_indent: usize,
@@ -144,6 +159,14 @@ impl Parser {
 
     fn heading(&mut self, heading: Heading, name: &str, line: usize) -> Result<(), String> {
         let tags = take(&mut self.tags);
+        if matches!(heading, Heading::Scenario | Heading::Outline) {
+            self.handed_down += self.outer.iter().map(Outer::bytes).sum::<usize>();
+            if self.handed_down > MOST_HANDED_DOWN {
+                return Err("the Background and tags, once for each scenario, are over the limit of 64 MiB; shorten \
+                            them, or split the file"
+                    .to_owned());
+            }
+        }
         match (heading, self.within) {
             (Heading::Feature, None) => {
                 self.feature.name = name.to_owned();

@@ -14,7 +14,7 @@ use crate::sandbox::cache;
 use crate::sandbox::{Snapshot, Workspace};
 use crate::store::write_atomically;
 use crate::suite::{self, Ran};
-use crate::text;
+use crate::{interrupt, text};
 
 pub struct Trial<'a> {
     pub suite: &'a Suite,
@@ -93,6 +93,7 @@ impl<'a> Trial<'a> {
             return Ok(AtBase::Cached(tests));
         }
         let ran = self.run("the tests at the base", Edits::undo_all)?;
+        interrupt::check()?;
         if let (Some(file), Ok(tests), true) = (file, &ran.tests, ran.is_green()) {
             // A cache that cannot be written only costs time.
             let _ = write_atomically(&file, &serde_json::to_vec(tests)?);

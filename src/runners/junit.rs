@@ -8,6 +8,9 @@ use quick_xml::events::{BytesStart, Event};
 use super::adapter::ReportError;
 use crate::record::suite::{TestResult, TestStatus};
 
+/// Each case gets a copy of the names of the suites around it.
+const MOST_SUITE_BYTES: usize = 64 << 20;
+
 pub(super) struct Case {
     /// The names of the suites around it.
     pub suites: Vec<String>,
@@ -45,6 +48,7 @@ pub(super) fn cases(xml: &str) -> Result<Vec<Case>, ReportError> {
     reader.config_mut().allow_dangling_amp = true;
     let (mut cases, mut suites, mut open) = (Vec::new(), Vec::new(), None::<Case>);
     let (mut depth, mut is_junit, mut in_failure) = (0_usize, false, false);
+    let mut suite_bytes = 0;
     let cut_short = || ReportError::CutShort("its XML ends before the last element is closed".to_owned());
     loop {
         let event = reader.read_event().map_err(|error| match error {
@@ -64,7 +68,14 @@ pub(super) fn cases(xml: &str) -> Result<Vec<Case>, ReportError> {
                         is_junit = true;
                         suites.push(attribute(&element, "name"));
                     }
-                    ("testcase", _) => cases.extend(open.replace(case(&element, &suites))),
+                    ("testcase", _) => {
+                        suite_bytes += suites.iter().map(|name| name.len() + size_of::<String>()).sum::<usize>();
+                        if suite_bytes > MOST_SUITE_BYTES + xml.len() {
+                            let why = "its suites' names, once for each test, are over the limit of 64 MiB";
+                            return Err(ReportError::Unreadable(why.to_owned()));
+                        }
+                        cases.extend(open.replace(case(&element, &suites)));
+                    }
                     (name, Some(case)) => in_failure = mark(&mut case.test, name, &element),
                     _ => {}
                 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::examples::{blocks, page};
 use crate::support::Folder;
 
 pub const YES: &str = r#"echo '[{"verdict":"yes","evidence":"it says hello"}]'"#;
@@ -157,4 +158,10 @@ fn a_scenario_with_nothing_to_judge_fails_and_starts_no_agent() {
     let folder = judged_by(&format!("{NUMBER}; {YES}"), "");
     case_of(folder.edit(FEATURE, "Then", "When"), "fail");
     assert!(!folder.tmp().join("juror-1").exists());
+}
+
+#[test]
+fn the_reply_in_the_manual_is_a_yes() {
+    let agent = format!("cat <<'END'\n{}\nEND", blocks(&page("agents"), "json")[0]);
+    assert_eq!(case_of(&judged_by(&agent, ""), "pass")["clauses"][0]["evidence"], "sign.txt begins with Welcome");
 }

@@ -133,3 +133,33 @@ fn of_a_very_long_snapshot_the_first_difference_is_shown_in_little_memory() {
     let ran = folder.try_sh("seq 2000000 | sed 's/^1500$/x/' > g; ulimit -d 150000; $RATCHET eval run");
     ran.exits(1).says("@@ -1500 +1500 @@").says("-x\n").says("+1500\n");
 }
+
+#[test]
+fn a_background_may_be_handed_down_64_mib() {
+    let folder = two_cases();
+    let feature = |scenarios: usize| {
+        let headings: String = (0..scenarios).map(|number| format!("Scenario: s{number}\n")).collect();
+        format!("Feature: F\nBackground:\nGiven {}\n{headings}", "x".repeat(MIB - 200))
+    };
+    let count =
+        |scenarios| ratchet::cases::cases_of(&Source::new("f", feature(scenarios).as_bytes()).unwrap()).unwrap();
+    assert_eq!(count(64).len(), 64);
+    folder.write(FEATURE, feature(65)).ratchet("eval set").exits(2).says(":68:").says("limit of 64 MiB");
+    let many = format!("Feature: F\nBackground:\n{}{}", "Given a\n".repeat(20_000), "Scenario: s\n".repeat(20_000));
+    folder.write(FEATURE, many).try_sh("ulimit -d 400000; $RATCHET eval set").exits(2).says("limit of 64 MiB");
+}
+
+#[test]
+fn a_deeply_nested_junit_report_is_refused_in_little_memory() {
+    let folder = with_invariant("kind: suite, test: cp report $RATCHET_JUNIT");
+    let nested = |depth| "<testsuite name='s'><testcase name='t'/>".repeat(depth) + &"</testsuite>".repeat(depth);
+    folder.write("report", nested(1000)).gated("", 0);
+    folder.write("report", nested(20_000));
+    folder.try_sh("ulimit -d 400000; $RATCHET eval run").exits(1).says("limit of 64 MiB");
+}
+
+#[test]
+fn a_pipe_in_a_files_place_is_refused_without_waiting() {
+    let folder = two_cases();
+    folder.try_sh(&format!("rm -f {CONFIG}; mkfifo {CONFIG}; $RATCHET eval run")).exits(2).says("is a pipe");
+}

@@ -11,17 +11,8 @@ use ratchet::source::Source;
 use regex::Regex;
 
 use super::project::*;
+use crate::examples::{blocks, follow, page};
 use crate::support::{Folder, repository};
-
-/// The fenced blocks of a page that are marked `language`.
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    let opening = format!("\n```{language}\n");
-    page.split(&opening).skip(1).map(|rest| rest.split_once("\n```").unwrap().0).collect()
-}
-
-fn page(name: &str) -> String {
-    fs::read_to_string(repository(&format!("docs/{name}.md"))).unwrap()
-}
 
 /// The path and text of each page, and of the Markdown files at the top.
 fn pages() -> Vec<(String, String)> {
@@ -29,12 +20,6 @@ fn pages() -> Vec<(String, String)> {
     let paths = ratchet::source::list(&repository(""), "docs", &["md"]).unwrap().into_iter().chain(top);
     let read = |path: String| (path.clone(), fs::read_to_string(repository(&path)).unwrap());
     paths.filter(|path| path.ends_with(".md")).map(read).collect()
-}
-
-/// Runs lines from a page, with ratchet on the `PATH` and the project as the home folder.
-#[track_caller]
-fn follow(folder: &Folder, script: &str) -> String {
-    folder.sh(&format!("PATH=${{RATCHET%/*}}:$PATH HOME=$PWD\n{script}"))
 }
 
 #[test]

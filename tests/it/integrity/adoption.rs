@@ -2,6 +2,7 @@
 
 use super::harness::{MANIFEST, branch, passes, stopped, with_suite};
 use super::replay::shell_project;
+use crate::examples::{blocks, follow, page};
 use crate::support::Folder;
 
 #[test]
@@ -47,4 +48,15 @@ fn an_existing_manifest_is_left_alone_and_the_entries_are_printed() {
     folder.write(MANIFEST, format!("invariants:\n{}", &printed[printed.find("  # The project's").unwrap()..]));
     assert_eq!(passes(folder.commit())["invariants"][0]["evidence"], "3 passed");
     folder.ratchet("init --test ' '").exits(2).says("must not be empty");
+}
+
+#[test]
+fn adopting_and_signing_off_go_as_the_manual_says() {
+    let folder = Folder::new();
+    branch(shell_project(&folder));
+    follow(&folder, &blocks(&page("suite"), "sh")[0].replace("python -m pytest -q", "./check"));
+    let report = stopped(folder.commit().edit("tests/café.sh", "test_zero", "old_zero"), "test-lost");
+    let id = report["integrity"]["findings"][0]["id"].as_str().unwrap();
+    let said = follow(&folder, &blocks(&page("integrity"), "sh")[0].replace("5d1c0b7e94a2", id));
+    assert_eq!(said.matches("[PASS]").count(), 2, "{said}");
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::session::{PETS, Session, pets};
+use crate::examples::{blocks, page};
 use crate::support::Folder;
 
 fn tools(session: &mut Session) -> Vec<Value> {
@@ -85,4 +86,15 @@ fn a_path_reaches_only_data_files_inside_the_project() {
 #[test]
 fn the_server_ends_quietly_when_its_input_does() {
     assert_eq!(Folder::new().try_sh("$RATCHET mcp < /dev/null").exits(0).stdout, "");
+}
+
+#[test]
+fn the_server_starts_and_answers_as_the_manual_writes_it() {
+    let (folder, page) = (pets(), page("mcp"));
+    let example = |at: usize| serde_json::from_str::<Value>(blocks(&page, "json")[at]).unwrap();
+    let arguments: Vec<String> = serde_json::from_value(example(0)["mcpServers"]["ratchet"]["args"].take()).unwrap();
+    folder.try_sh(&format!("$RATCHET {} </dev/null", arguments.join(" ").replace("/path/to/project", "."))).exits(0);
+    let call = example(1);
+    let answer = Session::start(&folder, &[]).call(call["name"].as_str().unwrap(), call["arguments"].clone());
+    assert!(answer.to_string().contains("0.666"), "{answer:#}");
 }

@@ -22,7 +22,7 @@ ROUNDS = 3
 EDITS = {
     "Rust": (["src/**/*.rs", "tests/*.rs"], r"#\[test\]\s*fn \$?\w+\(\) \{", " let _ = {};"),
     "Python": (["test_*.py", "tests/test_*.py"], r"(?m)^( *)def test_\w+\(.*:$", "\n\\1    _ = {}"),
-    "JavaScript": (["test/*.js", "spec/*.js"], r"(?m)^\s*(?:test|it)\(.*\) *\{$", " void {};"),
+    "JavaScript": (["test/*.js", "spec/*.js"], r"(?m)^\s*(?:\w+\.)?(?:test|it)\(.*\) *\{$", " void {};"),
 }
 # The CI job around the benchmark must not choose the base.
 for name in [name for name in os.environ if name.startswith(("GITHUB_", "GITLAB_", "CI", "RATCHET_"))]:

@@ -20,6 +20,8 @@ use crate::sandbox::Workspace;
 const BATCH: usize = 12;
 /// How many of them may have one test to thank.
 pub const PER_TEST: usize = 2;
+/// How often a loss must show again. A test with random inputs kills some mutants only now and then.
+const REPEATS: usize = 3;
 
 pub struct Contest<'c, 'a> {
     pub trial: &'c mut Trial<'a>,
@@ -165,12 +167,31 @@ impl<'c, 'a> Contest<'c, 'a> {
         self.score.tried.extend(indexes);
         let _progress = Progress::waiting("Faults under the new tests");
         for (index, tests) in killed {
-            let (trial, _) = self.new.judge(self.trial.second_copy(&mut self.copy)?, &self.faults.new[index])?;
-            if trial.outcome == MutantOutcome::Survived && !self.is_moot(index, &tests)? {
+            if self.is_missed(index)? && !self.is_moot(index, &tests)? && !self.is_chance(index, &tests)? {
                 self.score.lost.push((index, tests));
             }
         }
         Ok(())
+    }
+
+    /// By the new tests.
+    fn is_missed(&mut self, index: usize) -> Result<bool, Untrusted> {
+        let (trial, _) = self.new.judge(self.trial.second_copy(&mut self.copy)?, &self.faults.new[index])?;
+        Ok(trial.outcome == MutantOutcome::Survived)
+    }
+
+    /// Whether either side ever answers otherwise. Tests that are known to have lost a fault need not show it again.
+    fn is_chance(&mut self, index: usize, killers: &[TestResult]) -> Result<bool, Untrusted> {
+        let is_known = |(_, tests): &(usize, Vec<TestResult>)| {
+            tests.iter().map(TestResult::key).eq(killers.iter().map(TestResult::key))
+        };
+        for _ in 0..if self.score.lost.iter().any(is_known) { 0 } else { REPEATS } {
+            let (trial, _) = self.old.judge(self.trial.settled(self.under)?, &self.faults.old[index])?;
+            if !trial.outcome.is_caught() || !self.is_missed(index)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether the tests that kill it in the base's code miss it in the new code, where they pass. It is then the

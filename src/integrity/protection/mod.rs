@@ -8,6 +8,7 @@ mod outline;
 mod plan;
 mod referee;
 mod replay;
+mod titles;
 mod touched;
 mod wording;
 

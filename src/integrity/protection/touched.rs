@@ -1,8 +1,9 @@
 //! Which of the base's tests a change may have weakened. This says where to look; the mutants give the answer.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::outline::{Outline, Shared, words};
+use super::titles;
 use crate::integrity::edits::{Edit, Edits};
 use crate::mutation::Mutant;
 use crate::mutation::seed::Sources;
@@ -28,6 +29,8 @@ pub struct Touched {
     pub shared: Vec<String>,
     /// Those in which every test counts as edited.
     whole_files: HashSet<String>,
+    /// For some of those, the titles of the tests that are edited or removed.
+    titles: HashMap<String, Vec<String>>,
     /// The test functions that are edited or removed.
     names: HashSet<String>,
     doctests: bool,
@@ -41,6 +44,9 @@ impl Touched {
         let ran: HashSet<&str> = base.iter().flat_map(|test| words(&test.name)).collect();
         let mut touched = Self::default();
         edits.of_the_suite().for_each(|edit| touched.add(edit, &ran));
+        // A call that only looks like a test is part of the one around it.
+        let has_run = |title: &String| base.iter().any(|test| test.name.contains(title) || test.suite.contains(title));
+        touched.titles.retain(|_, titles| !titles.is_empty() && titles.iter().all(has_run));
         touched
     }
 
@@ -83,14 +89,23 @@ impl Touched {
         }
         self.files.insert(edit.path.clone(), text::digest(state, 16));
         self.whole_files.extend((old.has_titles || is_shared).then(|| edit.path.clone()));
+        if old.has_titles && !is_shared {
+            self.titles.extend(titles::edited(&edit.path, sides[0], sides[1]).map(|found| (edit.path.clone(), found)));
+        }
         self.names.extend(edited.iter().filter(|_| !old.has_titles).map(|((_, name), _)| name.clone()));
         self.words.extend(edited.iter().flat_map(|(_, tokens)| words(tokens)).map(str::to_owned));
     }
 
     /// Of what an engine runs alone: a test file, `FILE::TEST` or `PROGRAM TEST`.
     pub fn of_unit(&self, name: &str) -> Standing {
-        let (file, test) = name.split_once("::").filter(|(file, _)| file.ends_with(".py")).unwrap_or((name, name));
+        let parts = name.split_once("::").filter(|(file, _)| Sources::is_code(file));
+        let (file, test) = parts.unwrap_or((name, name));
         match name {
+            _ if let Some(titles) = self.titles.get(file) => match parts {
+                Some(_) => self.standing(titles.iter().any(|title| test.contains(title))),
+                // The tests of one file may share state.
+                None => Standing::Exposed,
+            },
             _ if name.starts_with("doctest ") => self.standing(self.doctests),
             _ if matches!(name, "" | "pytest") || name.ends_with(" main") => Standing::Unknown,
             _ => self.standing(self.whole_files.contains(file) || self.is_named(test)),

@@ -45,11 +45,12 @@ class Job:
         self.failure: str | None = None
         self.limits = dict(zip(self.request["tests"], self.request["steps"]))
         self.passed: set[str] = set()
+        self.current: str | None = None
         self.on_import = {"name": "pytest", **_cost_since(STARTED, FIRST_STEPS), "sites": [*runtime.reached]}
         self.send({"started": self.pid})
         os.environ["RATCHET_SWITCH"] = self.request["switch"]
         runtime.read_switch()
-        runtime.give_up = lambda: self.end("endless")
+        runtime.give_up = lambda: self.end({"endless": self.current})
         with contextlib.suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
             limit = int(sizes.read().split()[0]) * resource.getpagesize() * 4 + SPARE_MEMORY
             resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
@@ -70,8 +71,11 @@ class Job:
         """No names stand for all the tests."""
         return name not in self.passed and (name in self.limits or not self.limits)
 
+    def start(self, item: pytest.Item) -> None:
+        self.current, runtime.steps_left = item.nodeid, self.limits.get(item.nodeid, runtime.steps_left)
+
     def passes_as_a_call(self, item: pytest.Item) -> bool:
-        runtime.steps_left = self.limits.get(item.nodeid, runtime.steps_left)
+        self.start(item)
         error = calls.call(item)
         if error and calls.is_failure(error) and not calls.plugins_have_a_say(item.config):
             self.fail(item.nodeid, "".join(traceback.format_exception_only(type(error), error)))
@@ -82,9 +86,10 @@ class Job:
         is_quick = _calls.get(item.nodeid, QUICK_SECONDS) < QUICK_SECONDS
         if is_quick and self.wants(item.nodeid) and self.passes_as_a_call(item):
             self.passed.add(item.nodeid)
+        self.current = None
 
     def by_protocol(self, item: pytest.Item, following: pytest.Item | None) -> None:
-        runtime.steps_left = self.limits.get(item.nodeid, runtime.steps_left)
+        self.start(item)
         item.session._setupstate.teardown_exact(item)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         if self.failure is not None:

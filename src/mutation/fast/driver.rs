@@ -166,7 +166,10 @@ impl Driver<'_> {
         let mut selection: Vec<usize> = (0..tests.len()).filter(|test| tests[*test].sites.contains(&site)).collect();
         selection.sort_by_cached_key(|test| {
             let test = &tests[*test];
-            let rank = likely.iter().position(|name| *name == test.name).unwrap_or(usize::MAX);
+            let is_it = |name: &String| {
+                name.strip_prefix(&test.name).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+            };
+            let rank = likely.iter().position(is_it).unwrap_or(usize::MAX);
             (test.is_everything, rank, test.cost_class())
         });
         self.engine.arrange(site, selection, likely.first().map(String::as_str))
@@ -183,7 +186,7 @@ impl Driver<'_> {
                 return Ok((Finding::Unnoticed(if on_load { Reach::All } else { Reach::Some }), Vec::new()));
             }
             Answer::Unclear => return Ok((Finding::Open, Vec::new())),
-            Answer::Endless { ran } => {
+            Answer::Endless { ran, .. } => {
                 (MutantOutcome::Timeout, ran, "It ran on far past what unmutated code needs.\n".to_owned())
             }
             Answer::Failed { culprit, ran, name, log } => {

@@ -57,6 +57,8 @@ pub enum Answer {
     /// It took far more steps, memory or time than unmutated code, and not for want of a core.
     Endless {
         ran: usize,
+        /// The test that was running, if that is known.
+        name: Option<String>,
     },
     /// It ran out of time on a busy machine, say, which only the whole test command may judge.
     Unclear,
@@ -65,15 +67,19 @@ pub enum Answer {
 impl Answer {
     /// For a run that was stopped after `limit`.
     pub fn late(limit: Duration, starvation: Option<Duration>, ran: usize) -> Self {
-        if starvation.is_some_and(|waited| waited < limit / 2) { Self::Endless { ran } } else { Self::Unclear }
+        if starvation.is_some_and(|waited| waited < limit / 2) {
+            Self::Endless { ran, name: None }
+        } else {
+            Self::Unclear
+        }
     }
 
     /// For a process that ran tests up to `ran` of a selection.
     pub fn of(output: &Output, culprit: usize, ran: usize) -> Self {
         match output.ending {
             Ending::Exit(0) => Self::Passed,
-            _ if output.stderr.contains(ENDLESS) => Self::Endless { ran },
-            Ending::OutOfMemory(_) => Self::Endless { ran },
+            _ if output.stderr.contains(ENDLESS) => Self::Endless { ran, name: None },
+            Ending::OutOfMemory(_) => Self::Endless { ran, name: None },
             Ending::TimedOut(limit) => Self::late(limit, output.starvation, ran),
             ending if ending.is_no_answer() => Self::Unclear,
             _ => Self::Failed { culprit, ran, name: None, log: output.log() },
@@ -116,6 +122,11 @@ impl Finding {
 
 pub trait Engine: Sync {
     fn tests(&self) -> &[Test];
+
+    /// Finer reach than `tests` gives, under the names `FILE::TITLE`.
+    fn parts(&self) -> Vec<Test> {
+        Vec::new()
+    }
 
     /// Whether a selection that passes shows that every beginning of it passes too.
     fn runs_in_order(&self) -> bool;

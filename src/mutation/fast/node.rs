@@ -192,6 +192,11 @@ impl Node<'_> {
         (named(tests().map(|test| &*test.name)), switch, self.setup.oracle.time_limit(whole))
     }
 
+    fn name_of(&self, file: usize, title: &str) -> Option<String> {
+        let file = &self.tests[file].name;
+        (!file.is_empty() && !title.is_empty()).then(|| format!("{file}::{title}"))
+    }
+
     fn run_picked(&self, switches: &[Switch], picked: &[Picked]) -> io::Result<Answer> {
         let (files, switch, limit) =
             self.terms(switches, &Vec::from_iter(picked.iter().map(|(file, _)| *file).collect::<BTreeSet<_>>()));
@@ -213,6 +218,16 @@ impl Engine for Node<'_> {
         &self.tests
     }
 
+    fn parts(&self) -> Vec<Test> {
+        let tests = self
+            .titles
+            .of_files
+            .iter()
+            .enumerate()
+            .flat_map(|(file, tests)| tests.iter().map(move |test| (file, test)));
+        tests.filter_map(|(file, test)| Some(Test { name: self.name_of(file, &test.name)?, ..test.clone() })).collect()
+    }
+
     fn runs_in_order(&self) -> bool {
         false
     }
@@ -220,18 +235,24 @@ impl Engine for Node<'_> {
     fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
         let run_picked = |switches: &[Switch], picked: &[Picked]| self.run_picked(switches, picked);
         let may_pick = |files: &[usize]| switches.iter().any(|(_, arm)| *arm > 0) && self.titles.are_slow(files);
-        let placed = |(file, answer): (usize, Answer), ran: usize| {
-            let culprit = selection.iter().position(|other| *other == file).unwrap_or_default();
-            match answer {
-                Answer::Failed { log, .. } => Answer::Failed { culprit, ran: ran.max(culprit + 1), name: None, log },
-                Answer::Endless { .. } => Answer::Endless { ran: ran.max(culprit + 1) },
-                answer => answer,
+        // `files` were run together, and end at `ran` in the selection.
+        let placed = |files: &[usize], answer: Answer, ran: usize| match answer {
+            Answer::Failed { log, name, .. } => {
+                let file = name.as_ref().and_then(|title| self.titles.file_with(title, files));
+                let culprit = selection.iter().position(|other| *other == file.unwrap_or(files[0])).unwrap_or_default();
+                let name = file.zip(name).and_then(|(file, title)| self.name_of(file, &title));
+                Answer::Failed { culprit, ran, name, log }
             }
+            Answer::Endless { name, .. } => Answer::Endless {
+                ran,
+                name: name.and_then(|title| self.name_of(self.titles.file_with(&title, files)?, &title)),
+            },
+            answer => answer,
         };
         if may_pick(&selection[..1])
-            && let Some(kill) = self.titles.guess(switches, selection, &run_picked)?
+            && let Some((at, kill)) = self.titles.guess(switches, selection, &run_picked)?
         {
-            return Ok(placed(kill, 0));
+            return Ok(placed(&selection[at..=at], kill, at + 1));
         }
         // A kept process can afford to try the likeliest file alone. Starting a new one costs more than most files.
         let alone = usize::from(self.idle.is_some());
@@ -241,9 +262,9 @@ impl Engine for Node<'_> {
             let picked = if may_pick(batch) { self.titles.pick(switches, batch, &run_picked)? } else { None };
             let whole = || {
                 let (files, switch, limit) = self.terms(switches, batch);
-                self.test(&files, ("RATCHET_SWITCH", &switch), limit).map(|(answer, _)| (batch[0], answer))
+                self.test(&files, ("RATCHET_SWITCH", &switch), limit).map(|(answer, _)| answer)
             };
-            match placed(picked.map_or_else(whole, Ok)?, ran) {
+            match placed(batch, picked.map_or_else(whole, Ok)?, ran) {
                 Answer::Passed => {}
                 answer => return Ok(answer),
             }

@@ -132,7 +132,7 @@ impl Engine for Pytest {
             let request = json!({"switch": switch, "tests": names, "steps": steps, "file": file, "reach": null});
             let socket = if afresh { "afresh" } else { "collected" };
             match self.server.ask(socket, &request, self.time_limit, &mut Vec::new()) {
-                Answer::Endless { .. } => Answer::Endless { ran },
+                Answer::Endless { name, .. } => Answer::Endless { ran, name },
                 Answer::Failed { name, log, .. } => {
                     let culprit = names.iter().position(|other| Some(*other) == name.as_deref()).unwrap_or(ran - 1);
                     // In a new import, quick tests run as they are collected, whatever their place in the selection.

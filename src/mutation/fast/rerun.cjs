@@ -151,5 +151,5 @@ exports.serve = (readEnvironment, enter) => {
     }).on("error", () => {});
   });
   server.listen(address);
-  return () => send("endless");
+  return () => send({ endless: Buffer.from(current).toString() });
 };

@@ -29,7 +29,7 @@ enum Message {
         test: Option<String>,
         log: String,
     },
-    Endless,
+    Endless(Option<String>),
 }
 
 impl Server {
@@ -74,7 +74,7 @@ impl Server {
                 Message::Started(pid) => runner = Pid::from_raw(pid),
                 Message::Reach(test) => reach.push(test),
                 Message::Passed => return Ok(Answer::Passed),
-                Message::Endless => return Ok(Answer::Endless { ran: 0 }),
+                Message::Endless(name) => return Ok(Answer::Endless { ran: 0, name }),
                 Message::Failed { test, log } => {
                     let log = format!("exit code: 1\n\n--- stdout ---\n{log}\n");
                     return Ok(Answer::Failed { culprit: 0, ran: 0, name: test, log });

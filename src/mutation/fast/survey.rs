@@ -75,7 +75,10 @@ impl Survey<'_> {
                 sites.flat_map(|site| &site.mutants).flat_map(|probe| &members[*probe]).copied().collect()
             };
             let unit = |test: &Test| (test.name.clone(), at(&|site| test.sites.contains(&site)));
-            Ok(Coverage { units: opened.engine.tests().iter().map(unit).collect(), watched: at(&|_| true) })
+            Ok(Coverage {
+                units: opened.engine.tests().iter().chain(&opened.engine.parts()).map(unit).collect(),
+                watched: at(&|_| true),
+            })
         })
     }
 
@@ -167,7 +170,7 @@ impl Engine for Watched<'_> {
         let answer = self.engine.run(switches, selection)?;
         let names = |ran: usize| selection[..ran].iter().map(|test| self.tests[*test].name.clone()).collect::<Vec<_>>();
         let killers = match &answer {
-            Answer::Failed { name: Some(name), .. } => vec![name.clone()],
+            Answer::Failed { name: Some(name), .. } | Answer::Endless { name: Some(name), .. } => vec![name.clone()],
             Answer::Failed { culprit, ran, log, .. } => {
                 let mut killers = names(*ran);
                 killers.swap(0, *culprit);
@@ -178,7 +181,7 @@ impl Engine for Watched<'_> {
                 }
                 killers
             }
-            Answer::Endless { ran } => names(*ran),
+            Answer::Endless { ran, .. } => names(*ran),
             Answer::Passed | Answer::Unclear => return Ok(answer),
         };
         self.killers.lock().unwrap().extend(switches.first().map(|switch| (*switch, killers)));

@@ -47,7 +47,7 @@ pub fn read(reach: &str) -> Vec<Test> {
 }
 
 impl Titles {
-    /// A kill by one of the tests that killed nearest to the site, with the index of its file.
+    /// A kill by one of the tests that killed nearest to the site, with the position of its file among `files`.
     pub fn guess(&self, switches: &[Switch], files: &[usize], run: Run) -> io::Result<Option<(usize, Answer)>> {
         let [(site, _)] = *switches else { return Ok(None) };
         let mut kills = self.kills.lock().unwrap().clone();
@@ -59,29 +59,34 @@ impl Titles {
             let Some(found) = found.filter(|found| tried.len() < GUESSES && !tried.contains(found)) else { continue };
             tried.push(found);
             if let Some(answer) = self.kill(switches, &[reaching[found]], run)? {
-                return Ok(Some((file, answer)));
+                return Ok(files.iter().position(|other| *other == file).map(|position| (position, answer)));
             }
         }
         Ok(None)
     }
 
-    /// What the tests that reach the sites say, with the index of the file that failed. None if the files are to be
-    /// run whole: they are quick, or their tests do not stand alone.
-    pub fn pick(&self, switches: &[Switch], files: &[usize], run: Run) -> io::Result<Option<(usize, Answer)>> {
+    /// What the tests that reach the sites say. None if they do not stand alone, so the files are to be run whole.
+    pub fn pick(&self, switches: &[Switch], files: &[usize], run: Run) -> io::Result<Option<Answer>> {
         let reaching = self.reaching(switches, files);
         if files.iter().any(|file| reaching.iter().all(|(other, _)| other != file)) {
             return Ok(None);
         }
         let answer = run(switches, &reaching)?;
         let culprit = match &answer {
-            Answer::Passed => return Ok(Some((files[0], answer))),
-            Answer::Endless { .. } => return Ok(self.stand_alone(&reaching, run)?.then_some((files[0], answer))),
+            Answer::Passed => return Ok(Some(answer)),
+            Answer::Endless { .. } => return Ok(self.stand_alone(&reaching, run)?.then_some(answer)),
             Answer::Failed { name, .. } => reaching.iter().find(|(_, test)| Some(&test.name) == name.as_ref()),
             Answer::Unclear => None,
         };
         // One test's control serves many kills.
         let Some(culprit) = culprit else { return Ok(None) };
-        Ok(self.kill(switches, &[*culprit], run)?.map(|answer| (culprit.0, answer)))
+        self.kill(switches, &[*culprit], run)
+    }
+
+    /// If just one of `files` has a test of this title.
+    pub fn file_with(&self, title: &str, files: &[usize]) -> Option<usize> {
+        let mut found = files.iter().filter(|file| self.of_files[**file].iter().any(|test| test.name == title));
+        found.next().copied().filter(|_| found.next().is_none())
     }
 
     pub fn are_slow(&self, files: &[usize]) -> bool {

@@ -107,3 +107,36 @@ fn tests_that_follow_a_dev_dependency_are_still_compared() {
     folder.edit("src/lib.rs", "one(10)", "one(tool::TEN)").commit().sh("git branch -f main");
     passes(folder.edit("Cargo.toml", "'old'", "'new'").edit("src/lib.rs", "TEN", "DECEM"));
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_fault_that_a_test_notices_only_by_chance_is_no_loss() {
+    let language = Language { command: "python -m pytest -q --junitxml=$RATCHET_JUNIT || true", ..PYTHON };
+    let once = "import os\n    luck = os.environ['LUCK']\n    \
+                if os.path.exists(luck) and (one(9), one(10)) != (0, 20): os.rmdir(luck); assert False";
+    let test = language.test("one", once);
+    let folder = language.project(&language.product(&["one"]), &[("a", test)], ", budget: 1");
+    let luck = folder.root().with_file_name("luck");
+    std::fs::create_dir(&luck).unwrap();
+    let folder = folder.env("LUCK", luck.to_str().unwrap());
+    passes(folder.edit(TESTS, "import os", "import os, sys"));
+    assert!(!luck.exists());
+}
+
+#[test]
+#[ignore = "needs the JavaScript runners"]
+fn a_small_budget_goes_to_the_edited_test_of_a_file_and_its_earlier_kills_are_not_trusted() {
+    let names = ["one", "two", "three", "four"];
+    let tests: String = names.iter().map(|name| JAVASCRIPT.strong(name)).collect();
+    let folder = JAVASCRIPT.project(&JAVASCRIPT.product(&names), &[("a", tests)], ", budget: 4");
+    for name in names {
+        stopped(
+            folder.edit("test/a.js", &format!("{name}(10), 20"), &format!("{name}(15), 30")),
+            &format!("test_{name}` used"),
+        );
+        undo(&folder);
+    }
+    let folder = project(&JAVASCRIPT, "");
+    passes(folder.edit("test/a.js", "two(9)", "two(4 + 5)"));
+    stopped(folder.edit("test/a.js", "one(10), 20", "one(15), 30"), "test_one` used to catch");
+}

@@ -1,5 +1,7 @@
 //! Gherkin, case ids, and the flags that choose cases.
 
+use ratchet::gherkin::{Role, Scenario, parse};
+use ratchet::source::Source;
 use serde_json::{Value, json};
 
 use super::project::*;
@@ -177,4 +179,51 @@ fn a_scope_that_matches_nothing_is_an_error() {
         folder.ratchet(&format!("eval run {flags}")).exits(2).says("matches no scenario");
     }
     folder.ratchet("eval set --changes --path cart").exits(2).says("cannot be used with");
+}
+
+fn scenarios(feature: &str) -> Result<Vec<Scenario>, String> {
+    let source = Source::new("f", feature.as_bytes()).unwrap();
+    parse(&source).map(|feature| feature.scenarios).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_step_keeps_its_role_its_cells_and_its_docstring() {
+    let feature = "Feature:\nScenario:\n  Given a\n    | x\\|y | 1\\n2 | \\\\ |\n  * b\n    ```\n     one \n    \\`\\`\\`\n    ```\n";
+    let [given, star] = &scenarios(feature).unwrap()[0].steps[..] else { panic!() };
+    assert_eq!(given.table, [["x|y", "1\n2", "\\"]]);
+    assert_eq!((star.role, star.docstring.as_deref()), (Role::Unknown, Some(" one\n```")));
+    let french = scenarios("# language: fr\nFonctionnalité:\nScénario:\nEtant donné que tout va\n").unwrap();
+    assert_eq!(french[0].steps[0].text, "tout va");
+}
+
+#[test]
+fn a_tab_indents_as_four_spaces_do() {
+    let text = |step: &str, more: &str| {
+        scenarios(&format!("Feature:\nScenario:\n{step}Given a\n{more}b\n")).map(|found| found[0].steps[0].text.clone())
+    };
+    assert_eq!([text("   ", "\t"), text("\t", "     ")], [Ok("a b".to_owned()), Ok("a b".to_owned())]);
+    assert!(text("    ", "\t").is_err() && text("\t", "    ").is_err());
+}
+
+#[test]
+fn a_rule_hands_nothing_to_the_next_and_examples_may_have_a_description() {
+    let feature = "Feature:\n@skip\nRule: a\nBackground:\nGiven x\nScenario: a\nRule: b\nScenario: b\nExamples:\nWords.\n|n|\n|1|\n";
+    let second = &scenarios(feature).unwrap()[1];
+    assert_eq!((second.tags.len(), second.background.len(), second.count()), (0, 0, 1));
+    assert!(scenarios("Feature:\nScenario: a\nThey wait.\nGiven x\n").is_ok());
+}
+
+#[test]
+fn a_line_out_of_place_is_named() {
+    for (rest, said) in [
+        ("@skip\nGiven a", "f:4: a tag must be followed"),
+        ("Examples:\nGiven a", "f:4: expected a table row"),
+        ("Examples:\n|n|\nwords", "f:5: expected a table row"),
+        ("Given a\n```\n```\n```\n```", "f:6: a step takes one docstring"),
+        ("Scenario b\nGiven a", "f:3: this heading would be read as a description; did you mean `Scenario:`?"),
+    ] {
+        let error = scenarios(&format!("Feature:\nScenario: a\n{rest}\n")).err().unwrap_or_default();
+        assert!(error.starts_with(said), "{rest}: {error}");
+    }
+    assert!(scenarios("Feature:\nSenaario: b\n").unwrap_err().contains("did you mean `Scenario:`?"));
 }

@@ -163,3 +163,13 @@ fn a_pipe_in_a_files_place_is_refused_without_waiting() {
     let folder = two_cases();
     folder.try_sh(&format!("rm -f {CONFIG}; mkfifo {CONFIG}; $RATCHET eval run")).exits(2).says("is a pipe");
 }
+
+#[test]
+fn yaml_may_expand_to_256_mib_of_text() {
+    let with_copies = |copies: usize| {
+        let text = format!("a: &a {}\nb: [{}~]", "x".repeat(4 * MIB), "*a,".repeat(copies - 1));
+        Document::parse(&Source::new("f", text.as_bytes()).unwrap()).map(drop).map_err(|error| error.message)
+    };
+    assert_eq!(with_copies(64), Ok(()));
+    assert!(with_copies(65).unwrap_err().contains("256 MiB"));
+}

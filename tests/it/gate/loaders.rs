@@ -1,5 +1,7 @@
 //! What the manifest, config and spec loaders take and refuse.
 
+use ratchet::yaml::Globs;
+
 use super::project::*;
 use crate::support::Folder;
 
@@ -219,4 +221,30 @@ fn a_tag_of_any_form_is_refused_and_an_exclamation_mark_in_text_is_not() {
     }
     let texts = "a: '!!str x' # !!\nb: x !!y\n  !z\nc: |\n  ! false\nd: [\"!\", a!]\n";
     two_cases().write(CONFIG, texts).gated("", 0);
+}
+
+#[test]
+fn a_glob_stops_at_a_slash_and_a_dot_is_everything() {
+    let matches = |glob: &str, path: &str| Globs::new([&glob.to_owned().try_into().unwrap()]).matches(path);
+    assert!(matches(".", "a/b.rs") && matches("*.rs", "b.rs") && !matches("*.rs", "a/b.rs"));
+}
+
+#[test]
+fn a_remedy_fits_the_place_and_the_type() {
+    let folder = two_cases();
+    let error = |rest: &str| {
+        let run = folder.write(MANIFEST, format!("{ENTRY}{rest}")).gated("", 1);
+        run["invariantLoadError"].as_str().unwrap().lines().next().unwrap().to_owned()
+    };
+    for (rest, end) in [
+        ("    check: {run: ls, zzz: 1}", "use one of: run, pass"),
+        ("    check: 1", "expected a mapping of `key: value` lines, found 1"),
+        (
+            "    check: {run: ls}\n  - {id: b, kind: suite, test: ls, active: [a]}",
+            "expected true or false, found a list",
+        ),
+    ] {
+        assert!(error(rest).ends_with(end), "{}", error(rest));
+    }
+    folder.write(SPEC, "features/f#a:\n  kind: [\n").ratchet("eval set").exits(2).says("in `features/f#a`: ");
 }

@@ -165,3 +165,35 @@ fn the_reply_in_the_manual_is_a_yes() {
     let agent = format!("cat <<'END'\n{}\nEND", blocks(&page("agents"), "json")[0]);
     assert_eq!(case_of(&judged_by(&agent, ""), "pass")["clauses"][0]["evidence"], "sign.txt begins with Welcome");
 }
+
+#[test]
+fn a_hung_jury_is_counted_by_side_and_its_absences_by_reason() {
+    let agent = format!("{NUMBER}; case $n in 1|2) {YES};; 3) {NO};; *) exit 3;; esac");
+    let case = case_of(&judged_by(&agent, "jury: {votes: 5}"), "unjudged");
+    assert!(case["clauses"][0]["evidence"].as_str().unwrap().starts_with("2 for, 1 against and 2 with no vote"));
+    assert_eq!(case["reason"].as_str().unwrap().matches("No vote from juror").count(), 1, "{case:#}");
+}
+
+#[test]
+fn the_evidence_of_a_case_is_kept_whatever_its_name() {
+    for (title, is_plain) in [("Friendly".to_owned(), true), ("x".repeat(300), false)] {
+        let folder = judged_by(YES, "");
+        folder.edit(FEATURE, "Friendly", &title).edit(
+            ".ratchet/evals/specs/sign.yaml",
+            "friendly",
+            &title.to_lowercase(),
+        );
+        let case = case_of(&folder, "pass");
+        let path = case["votes"][0]["transcript"].as_str().unwrap();
+        assert_eq!(path.contains("/features/sign#"), is_plain, "{path}");
+        assert!(!folder.read(path).contains("every example"));
+    }
+}
+
+#[test]
+fn a_list_inside_a_reply_is_no_reply_and_an_odd_verdict_is_quoted() {
+    let nested = r#"echo 'So: [{"verdict":"no","evidence":"rude","draft":[{"verdict":"yes","evidence":"a"}]}]'"#;
+    case_of(&judged_by(nested, ""), "fail");
+    let case = case_of(&judged_by(&YES.replace("\"yes\"", "\"maybe\""), ""), "fail");
+    assert!(case["clauses"][0]["evidence"].as_str().unwrap().contains("\"maybe\" is not yes or no"));
+}

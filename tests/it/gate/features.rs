@@ -174,9 +174,13 @@ fn scope_and_holdout_flags_choose_the_cases() {
 #[test]
 fn a_scope_that_matches_nothing_is_an_error() {
     let folder = scoped();
-    folder.ratchet("eval run --path cart/price").exits(2).says("did you mean `cart/price.feature`?");
+    folder
+        .ratchet("eval run --path cart/price")
+        .exits(2)
+        .says("--path cart/price")
+        .says("did you mean `cart/price.feature`?");
     for flags in ["--path ../changes", "--change three", "--change archive", "--change ../features"] {
-        folder.ratchet(&format!("eval run {flags}")).exits(2).says("matches no scenario");
+        folder.ratchet(&format!("eval run {flags}")).exits(2).says(flags).says("matches no scenario");
     }
     folder.ratchet("eval set --changes --path cart").exits(2).says("cannot be used with");
 }
@@ -226,4 +230,32 @@ fn a_line_out_of_place_is_named() {
         assert!(error.starts_with(said), "{rest}: {error}");
     }
     assert!(scenarios("Feature:\nSenaario: b\n").unwrap_err().contains("did you mean `Scenario:`?"));
+}
+
+#[test]
+fn a_fingerprint_follows_the_steps_and_not_the_order_of_rows() {
+    let of = |rest: &str| {
+        let source = Source::new(FEATURE, format!("Feature:\nScenario: a\n{rest}").as_bytes()).unwrap();
+        ratchet::cases::cases_of(&source).unwrap()[0].fingerprint()
+    };
+    assert_eq!(of("Then x\nExamples:\n|n|\n|1|\n|2|"), of("Then x\nExamples:\n|n|\n|2|\n|1|"));
+    assert_ne!(of("Then x"), of("Then y"));
+}
+
+#[test]
+fn among_many_cases_a_stray_binding_is_matched_by_its_file_or_its_name() {
+    let folder = Folder::new();
+    let many: String = (0..600).map(|number| format!("Scenario: other {number}\n")).collect();
+    folder.write(".ratchet/features/a.feature", format!("Feature:\n{many}"));
+    folder.write(".ratchet/features/shop.feature", "Feature:\nScenario: totals\n");
+    for stray in ["features/shop#total", "features/shops#totals"] {
+        folder.write(SPEC, format!("{stray}: {{kind: deterministic, check: {{run: ls}}}}"));
+        folder.ratchet("eval set").says("did you mean `features/shop#totals`?");
+    }
+}
+
+#[test]
+fn a_long_output_of_a_failed_check_is_kept_and_a_short_one_is_not_repeated() {
+    let ran = with_checks(&[("a", "seq 5000; false"), ("b", "echo tiny | tr t T; false")]).ratchet("eval run");
+    assert_eq!(ran.exits(1).says("4999").stdout.matches("Tiny").count(), 1);
 }

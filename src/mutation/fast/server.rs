@@ -87,4 +87,3 @@ impl Server {
         Ok(answer)
     }
 }
-#[rustfmt::skip] pub struct T(pub Instant, pub String);

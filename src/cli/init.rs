@@ -11,7 +11,7 @@ use crate::init::{Adoption, Scaffold, manifest};
 use crate::project::{BASELINE, MANIFEST};
 use crate::record::Contributor;
 use crate::store::write_atomically;
-use crate::suite::HOW_TO_REPORT;
+use crate::suite::how_to_report;
 use crate::yaml::Text;
 use crate::{interrupt, text};
 
@@ -66,8 +66,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     if let Some(adoption) = &adoption {
         to_do.extend(adoption.no_results.iter().map(|why| {
             format!(
-                "`tests-not-weakened` is inert, as the command {}.\n{HOW_TO_REPORT} Then set `active: true`.",
-                text::printable(why)
+                "`tests-not-weakened` is inert, as the command {}.\n{} Then set `active: true`.",
+                text::printable(why),
+                how_to_report()
             )
         }));
         if is_new {

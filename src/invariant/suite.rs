@@ -5,7 +5,7 @@ use crate::manifest::{Invariant, Suite};
 use crate::record::suite::{SuiteResults, TestResult, TestStatus};
 use crate::record::{InvariantKind, Outcome};
 use crate::runners::ReportError;
-use crate::suite::{self, HOW_TO_REPORT, Ran};
+use crate::suite::{self, Ran, how_to_report};
 use crate::text;
 
 pub fn evaluate(invariant: &Invariant, suite: &Suite, context: &Context) -> Outcome {
@@ -30,7 +30,7 @@ pub fn evaluate(invariant: &Invariant, suite: &Suite, context: &Context) -> Outc
         Ok(tests) => tests,
         Err(error) => {
             let remedy = match error {
-                ReportError::Missing | ReportError::Stale(_) if !is_plain => HOW_TO_REPORT,
+                ReportError::Missing | ReportError::Stale(_) if !is_plain => &how_to_report(),
                 _ if output.succeeded() => "Let the tests run to their end: find what stops them, and remove it.",
                 _ => &fix,
             };

@@ -13,7 +13,7 @@ use crate::runners::call::{PlainCall, Runner};
 use crate::sandbox::Workspace;
 
 fn call_of(oracle: &Oracle) -> Option<&PlainCall> {
-    oracle.call.as_ref().filter(|call| matches!(call.runner, Runner::Cargo | Runner::Nextest))
+    oracle.call.as_ref().filter(|call| matches!(call.runner, Runner::CARGO | Runner::NEXTEST))
 }
 
 /// Sets a copy up for many builds. `built` is another copy, whose dependencies this one need not build again.
@@ -59,7 +59,7 @@ impl Build {
     /// None if Cargo does not say.
     pub fn of(oracle: &Oracle, workspace: &Workspace) -> Option<Self> {
         let call = call_of(oracle)?;
-        let format = if call.runner == Runner::Cargo { "--message-format=json" } else { "--cargo-message-format=json" };
+        let format = if call.runner == Runner::CARGO { "--message-format=json" } else { "--cargo-message-format=json" };
         let mut stdout = Vec::new();
         let request = workspace.request(&call.script(&["--no-run", format], &[]), oracle.timeout);
         Bash.run(&request, &mut |bytes| stdout.extend_from_slice(bytes)).ok().filter(process::Output::succeeded)?;

@@ -67,9 +67,9 @@ impl Oracle {
     pub fn new(test: &str, build: Option<&str>, root: &Path, timeout: Duration) -> Self {
         let call = PlainCall::parse(test, root);
         let known = call.as_ref().and_then(|call| match call.runner {
-            Runner::Cargo if call.arguments.iter().any(|word| word == "--doc") => None,
-            Runner::Cargo | Runner::Nextest => Some(call.script(&["--no-run"], &[])),
-            Runner::Go => Some(call.script(&["-exec", "true"], &[])),
+            Runner::CARGO if call.arguments.iter().any(|word| word == "--doc") => None,
+            Runner::CARGO | Runner::NEXTEST => Some(call.script(&["--no-run"], &[])),
+            Runner::GO => Some(call.script(&["-exec", "true"], &[])),
             _ => None,
         });
         Self {

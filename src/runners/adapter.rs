@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 use crate::record::suite::TestResult;
 use crate::text;
 
@@ -22,6 +22,11 @@ pub enum ReportError {
 
 #[derive(Clone, Copy)]
 pub struct Adapter {
+    pub runner: Runner,
+    /// The ways to start it.
+    pub starts: &'static [&'static str],
+    /// Globs of the files that decide which tests it runs and how they are judged.
+    pub config: &'static [&'static str],
     /// The call, changed so that it reports on each test. The path is for the report, in a folder of its own.
     pub script: fn(PlainCall, &str) -> io::Result<String>,
     pub read: fn(&Written) -> Result<Vec<TestResult>, ReportError>,

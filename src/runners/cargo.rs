@@ -6,10 +6,21 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::adapter::{Adapter, ReportError, Written, stopped_in, without};
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 use crate::record::suite::{TestResult, TestStatus};
 
-pub const ADAPTER: Adapter = Adapter { script, read, notices_early_exit: true };
+impl Runner {
+    pub const CARGO: Self = Self("cargo test");
+}
+
+pub const ADAPTER: Adapter = Adapter {
+    runner: Runner::CARGO,
+    starts: &["cargo test", "cargo t"],
+    config: &["**/.cargo/config*"],
+    script,
+    read,
+    notices_early_exit: true,
+};
 
 fn script(call: PlainCall, _: &str) -> io::Result<String> {
     let switches = ["-q", "--quiet", "-v", "-vv", "--verbose", "--no-fail-fast", "--nocapture", "--no-capture"];

@@ -6,10 +6,15 @@ use std::io;
 use serde::Deserialize;
 
 use super::adapter::{Adapter, ReportError, Written, stopped_in, without};
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 use crate::record::suite::{TestResult, TestStatus};
 
-pub const ADAPTER: Adapter = Adapter { script, read, notices_early_exit: true };
+impl Runner {
+    pub const GO: Self = Self("go test");
+}
+
+pub const ADAPTER: Adapter =
+    Adapter { runner: Runner::GO, starts: &["go test"], config: &[], script, read, notices_early_exit: true };
 
 fn script(call: PlainCall, _: &str) -> io::Result<String> {
     Ok(without(call, &["-json"], &[]).script(&["-json"], &[]))

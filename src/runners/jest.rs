@@ -5,10 +5,21 @@ use std::io;
 use serde::Deserialize;
 
 use super::adapter::{Adapter, ReportError, Written, parse_json, without};
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 use crate::record::suite::{TestResult, TestStatus};
 
-pub const ADAPTER: Adapter = Adapter { script, read, notices_early_exit: true };
+impl Runner {
+    pub const JEST: Self = Self("jest");
+}
+
+pub const ADAPTER: Adapter = Adapter {
+    runner: Runner::JEST,
+    starts: &["jest"],
+    config: &["**/jest.{config,setup,workspace}.*", "**/setupTests.*"],
+    script,
+    read,
+    notices_early_exit: true,
+};
 
 fn script(call: PlainCall, report: &str) -> io::Result<String> {
     Ok(without(call, &["--json"], &["--outputFile"]).script(&["--json", &format!("--outputFile={report}")], &[]))

@@ -3,9 +3,20 @@
 use std::{fs, io};
 
 use super::adapter::{Adapter, without};
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 
-pub const ADAPTER: Adapter = Adapter { script, read: |written| written.own_report(), notices_early_exit: true };
+impl Runner {
+    pub const MOCHA: Self = Self("mocha");
+}
+
+pub const ADAPTER: Adapter = Adapter {
+    runner: Runner::MOCHA,
+    starts: &["mocha"],
+    config: &["**/.mocharc*"],
+    script,
+    read: |written| written.own_report(),
+    notices_early_exit: true,
+};
 
 fn script(call: PlainCall, report: &str) -> io::Result<String> {
     let reporter = format!("{report}.cjs");

@@ -11,8 +11,9 @@ mod mocha;
 mod nextest;
 mod node;
 mod pytest;
+mod recognition;
 mod tape;
 mod vitest;
 
 pub use adapter::{Adapter, ReportError, Written};
-pub use list::adapter_of;
+pub use list::{ADAPTERS, adapter_of, names};

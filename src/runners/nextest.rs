@@ -8,10 +8,21 @@ use indexmap::IndexMap;
 use regex::Regex;
 
 use super::adapter::{Adapter, ReportError, Written, stopped_in, without};
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 use crate::record::suite::{TestResult, TestStatus};
 
-pub const ADAPTER: Adapter = Adapter { script, read, notices_early_exit: true };
+impl Runner {
+    pub const NEXTEST: Self = Self("cargo nextest run");
+}
+
+pub const ADAPTER: Adapter = Adapter {
+    runner: Runner::NEXTEST,
+    starts: &["cargo nextest run"],
+    config: &["**/.config/nextest.toml"],
+    script,
+    read,
+    notices_early_exit: true,
+};
 
 fn script(call: PlainCall, _: &str) -> io::Result<String> {
     let switches = ["--no-fail-fast", "--fail-fast", "--nff", "--ff"];

@@ -3,10 +3,21 @@
 use std::{fs, io};
 
 use super::adapter::{Adapter, without};
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 
 /// A test file that exits with status 0 is a pass to Node, whatever tests it had left to run.
-pub const ADAPTER: Adapter = Adapter { script, read: |written| written.own_report(), notices_early_exit: false };
+impl Runner {
+    pub const NODE: Self = Self("node --test");
+}
+
+pub const ADAPTER: Adapter = Adapter {
+    runner: Runner::NODE,
+    starts: &["node"],
+    config: &[],
+    script,
+    read: |written| written.own_report(),
+    notices_early_exit: false,
+};
 
 fn script(call: PlainCall, report: &str) -> io::Result<String> {
     let reporter = format!("{report}.mjs");

@@ -4,11 +4,29 @@ use std::collections::HashSet;
 use std::io;
 
 use super::adapter::{Adapter, ReportError, Written, stopped_in, without};
-use super::call::PlainCall;
+use super::call::{PlainCall, Runner};
 use super::junit;
 use crate::record::suite::{TestResult, TestStatus};
 
-pub const ADAPTER: Adapter = Adapter { script, read, notices_early_exit: true };
+impl Runner {
+    pub const PYTEST: Self = Self("pytest");
+}
+
+pub const ADAPTER: Adapter = Adapter {
+    runner: Runner::PYTEST,
+    starts: &["pytest", "py.test"],
+    config: &[
+        "**/conftest.py",
+        "**/{pytest,.pytest}.{ini,toml}",
+        "**/tox.ini",
+        // `python -m pytest` finds these before the real ones.
+        "{pytest,pytest.py,_pytest,pluggy,pluggy.py}",
+        "**/{sitecustomize,usercustomize}.py",
+    ],
+    script,
+    read,
+    notices_early_exit: true,
+};
 
 fn script(call: PlainCall, report: &str) -> io::Result<String> {
     let report = format!("--junitxml={report}");

@@ -1,9 +1,21 @@
 //! tape, through the TAP that it prints. A test is a comment, and the assertions under it.
 
 use super::adapter::{Adapter, ReportError, Written, stopped_in};
+use super::call::Runner;
 use crate::record::suite::{TestResult, TestStatus};
 
-pub const ADAPTER: Adapter = Adapter { script: |call, _| Ok(call.script(&[], &[])), read, notices_early_exit: true };
+impl Runner {
+    pub const TAPE: Self = Self("tape");
+}
+
+pub const ADAPTER: Adapter = Adapter {
+    runner: Runner::TAPE,
+    starts: &["tape"],
+    config: &[],
+    script: |call, _| Ok(call.script(&[], &[])),
+    read,
+    notices_early_exit: true,
+};
 
 fn read(written: &Written) -> Result<Vec<TestResult>, ReportError> {
     let (_, tap) = written.stdout.split_once("TAP version 13").ok_or(ReportError::Missing)?;

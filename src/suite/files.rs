@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{inline, sections};
 use crate::manifest::Suite;
+use crate::runners::ADAPTERS;
 use crate::text;
 use crate::yaml::{Glob, Globs};
 
@@ -21,21 +22,8 @@ const TESTS: [&str; 10] = [
     "*.{Test,Tests}",
 ];
 
-/// What decides which tests run and how they are judged. `tests:` does not replace these.
-const RUNNER_CONFIG: [&str; 11] = [
-    "**/conftest.py",
-    "**/{pytest,.pytest}.{ini,toml}",
-    "**/tox.ini",
-    // `python -m pytest` finds these before the real ones.
-    "{pytest,pytest.py,_pytest,pluggy,pluggy.py}",
-    "**/{sitecustomize,usercustomize}.py",
-    "**/{jest,vitest}.{config,setup,workspace}.*",
-    "**/{vite.config,setupTests}.*",
-    "**/.mocharc*",
-    "**/.config/nextest.toml",
-    "**/.cargo/config*",
-    "**/{phpunit.xml,.rspec}",
-];
+/// Of runners that have no adapter. `tests:` does not replace any runner's config.
+const OTHER_CONFIG: &str = "**/{phpunit.xml,.rspec}";
 
 /// What of a file belongs to the suite.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,9 +59,10 @@ impl TestFiles {
         let usual = || compile(TESTS.iter().map(|name| format!("**/{name}")).chain(at_the_top).collect());
         let spaced = suite.test.replace([';', '&', '|', '\n', '(', ')'], " ; ").replace(['"', '\''], "");
         let command: Vec<String> = spaced.split_whitespace().map(str::to_owned).collect();
+        let config = ADAPTERS.iter().flat_map(|adapter| adapter.config).chain([&OTHER_CONFIG]);
         Self {
             tests: suite.tests.as_ref().map_or_else(usual, Globs::new),
-            config: compile(RUNNER_CONFIG.map(str::to_owned).into()),
+            config: compile(config.map(|glob| (*glob).to_owned()).collect()),
             scripts: scripts(&command),
             modules: Vec::new(),
             command,

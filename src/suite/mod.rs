@@ -7,5 +7,5 @@ mod run;
 mod sections;
 
 pub use files::{Part, TestFiles};
-pub use run::{HOW_TO_REPORT, Ran, explain, is_plain_call, notices_early_exit, run};
+pub use run::{Ran, explain, how_to_report, is_plain_call, notices_early_exit, run};
 pub use sections::put_back_dev_dependencies;

@@ -15,9 +15,13 @@ use crate::runners::{ReportError, Written, adapter_of};
 use crate::sandbox::Scratch;
 use crate::text;
 
-pub const HOW_TO_REPORT: &str = "Make `test` one plain call of cargo test, cargo nextest run, pytest, node --test, \
-    jest, vitest, mocha, tape or go test. Any other command must write JUnit XML to $RATCHET_JUNIT, or to the files \
-    that `junit:` names.";
+pub fn how_to_report() -> String {
+    format!(
+        "Make `test` one plain call of {}. Any other command must write JUnit XML to $RATCHET_JUNIT, or to the files \
+         that `junit:` names.",
+        crate::runners::names()
+    )
+}
 
 /// How much of a runner's stdout is read for results.
 const STDOUT_LIMIT: usize = 512 << 20;

@@ -30,10 +30,10 @@ pub struct Accelerated {
 
 pub(super) fn engine_for(oracle: &Oracle) -> Option<Open> {
     match oracle.call.as_ref().filter(|_| !oracle.has_own_build)?.runner {
-        Runner::Cargo => Some(cargo::open),
-        Runner::Pytest => Some(pytest::open),
-        Runner::Node | Runner::Jest | Runner::Vitest | Runner::Mocha | Runner::Tape => Some(node::open),
-        Runner::Nextest | Runner::Go => None,
+        Runner::CARGO => Some(cargo::open),
+        Runner::PYTEST => Some(pytest::open),
+        Runner::NODE | Runner::JEST | Runner::VITEST | Runner::MOCHA | Runner::TAPE => Some(node::open),
+        _ => None,
     }
 }
 

@@ -5,6 +5,7 @@ mod driver;
 mod engine;
 mod groups;
 mod node;
+mod node_files;
 mod pace;
 mod pytest;
 mod rustc;

@@ -1,7 +1,6 @@
 //! JavaScript and TypeScript: only the test files that reach a mutant, in a process that is kept if it can be.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -9,6 +8,7 @@ use std::{fs, io};
 use serde_json::{Value, json};
 
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, step_limit, switch_variable};
+use super::node_files::{EXTENSIONS, split_off_files};
 use super::schemata::{self, Dialect};
 use super::server::Server;
 use super::titles::{self, Picked, Titles};
@@ -33,7 +33,6 @@ const RUNTIME: &str = "
 function _ratchet_is(value) { return value }
 function _ratchet_at(site) { return (globalThis._ratchet_ || process._ratchet_ || (() => 0))(site) }
 ";
-const EXTENSIONS: [&str; 8] = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"];
 const REACH: &str = "RATCHET_REACH";
 const SPARE_STEPS: u64 = 2_000_000;
 
@@ -66,7 +65,7 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
         std::env::var("NODE_OPTIONS").unwrap_or_default()
     );
     let (call, files) = split_off_files(setup.call, workspace.root());
-    let idle = matches!(call.runner, Runner::Mocha | Runner::Tape).then(Mutex::default);
+    let idle = matches!(call.runner, Runner::MOCHA | Runner::TAPE).then(Mutex::default);
     let mut node =
         Node { setup, workspace, call, options, memory: u64::MAX, tests: Vec::new(), titles: Titles::default(), idle };
     let files: Vec<&str> = files.iter().map(String::as_str).collect();
@@ -92,48 +91,12 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     Ok(Some(Opened { engine: Box::new(node), sites, unviable: Vec::new(), whole: None }))
 }
 
-/// The call without the test files that it names, and those files; or the call as it is, and one nameless file.
-fn split_off_files(call: &PlainCall, root: &Path) -> (PlainCall, Vec<String>) {
-    let (mut rest, mut files) = (PlainCall { arguments: Vec::new(), ..call.clone() }, Vec::new());
-    let takes_files = matches!(call.runner, Runner::Mocha | Runner::Tape | Runner::Node);
-    for (position, word) in call.arguments.iter().enumerate() {
-        let before = position.checked_sub(1).map_or("", |before| &call.arguments[before]);
-        let is_value = before.starts_with('-') && !before.contains('=') && before != "--test";
-        let found =
-            if takes_files && !is_value && !word.starts_with('-') { files_named(word, root) } else { Vec::new() };
-        rest.arguments.extend(found.is_empty().then(|| word.clone()));
-        files.extend(found);
-    }
-    if files.is_empty() { (call.clone(), vec![String::new()]) } else { (rest, files) }
-}
-
-fn files_named(word: &str, root: &Path) -> Vec<String> {
-    let pattern = shlex::split(word).unwrap_or_default().concat();
-    let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-    let pattern = if root.join(pattern).is_dir() { format!("{pattern}/*.{{js,cjs,mjs}}") } else { pattern.to_owned() };
-    let Ok(glob) =
-        globset::GlobBuilder::new(&pattern).literal_separator(true).build().map(|glob| glob.compile_matcher())
-    else {
-        return Vec::new();
-    };
-    let walk = ignore::WalkBuilder::new(root)
-        .standard_filters(false)
-        .hidden(true)
-        .filter_entry(|entry| entry.file_name() != "node_modules")
-        .build();
-    let paths = walk.flatten().filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.to_owned()));
-    let mut paths: Vec<String> =
-        paths.filter(|path| glob.is_match(path) && source::has_extension(path, &EXTENSIONS)).collect();
-    paths.sort();
-    paths
-}
-
 impl Node<'_> {
     fn request(&self, files: &[&str], timeout: Duration) -> Request {
         let stop_early = match self.call.runner {
             // Its diff of two large values can take seconds.
-            Runner::Mocha => "--bail --no-diff",
-            Runner::Jest => "--bail",
+            Runner::MOCHA => "--bail --no-diff",
+            Runner::JEST => "--bail",
             _ => "",
         };
         let files: String = files.iter().map(|file| format!(" {}", quote(file))).collect();

@@ -10,6 +10,7 @@ use std::{fs, io};
 use serde_json::Value;
 
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, note_reach, step_limit, switch_variable};
+use super::inference::deletes_a_type;
 use super::rustc::build;
 use super::schemata;
 use crate::mutation::oracle::{Attempt, memory_limit};
@@ -32,7 +33,8 @@ struct Cargo<'a> {
 }
 
 pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Result<Option<Opened<'a>>> {
-    let mut sites = schemata::sites(setup.mutants, |mutant| mutant.file.path.ends_with(".rs"));
+    let mut sites =
+        schemata::sites(setup.mutants, |mutant| mutant.file.path.ends_with(".rs") && !deletes_a_type(mutant));
     let mut unviable = Vec::new();
     let started = Instant::now();
     if !build(setup, workspace, &mut sites, &mut unviable)? {

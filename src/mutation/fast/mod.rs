@@ -4,6 +4,7 @@ mod cargo;
 mod driver;
 mod engine;
 mod groups;
+mod inference;
 mod node;
 mod node_files;
 mod pace;

@@ -53,6 +53,18 @@ fn rust_agrees_on_constants_doctests_caches_and_type_errors() {
 }
 
 #[test]
+fn rust_agrees_where_a_deleted_statement_gave_a_type() {
+    let folder = crate_with(
+        "pub fn count(a: u8) -> usize {\n    let mut all = Vec::new();\n    all.push(a);\n    all.len()\n}\n\
+         pub fn any(a: u8) -> bool {\n    let mut last = None;\n    for n in [a] {\n        last.replace(n);\n    }\n    last.is_some()\n}\n\
+         pub fn list(a: u8) -> Vec<u8> {\n    let mut all = Vec::new();\n    all.push(a);\n    all\n}\n\
+         #[test]\nfn works() {\n    assert!(count(1) == 1 && any(1) && list(1) == [1]);\n}\n",
+    );
+    let judged = agreed(&folder, "cargo test --lib");
+    assert_eq!(judged.count("unviable"), 2);
+}
+
+#[test]
 fn a_rust_test_that_starts_the_binary_is_named_as_the_killer() {
     let folder = crate_with("");
     let main = "fn main() {\n    let mut left = std::env::args().count();\n    \

@@ -16,7 +16,7 @@ use crate::record::{Contributor, InvariantGate, Run, Shard};
 use crate::sandbox::Scratch;
 use crate::source::SourceError;
 use crate::store::{StoreError, baseline, runs};
-use crate::{integrity, interrupt, parallel, text, verdict};
+use crate::{integrity, interrupt, parallel, verdict};
 
 #[derive(Debug, Default, Clone)]
 pub struct Options {
@@ -106,7 +106,6 @@ pub fn run(project: &Project, options: &Options) -> Result<Run, GateError> {
     run.integrity = findings;
     run.selection.stopped_early =
         options.fail_fast && run.outcomes().iter().any(|o| o.artifacts.iter().any(|m| m.fails()));
-    keep_mutated_sources(project, &mut run);
     if let Some(part) = part {
         shard::defer(&mut run, part);
     }
@@ -117,20 +116,6 @@ pub fn run(project: &Project, options: &Options) -> Result<Run, GateError> {
     verdict::settle(&mut run);
     runs::save(project, &run)?;
     Ok(run)
-}
-
-/// The Stryker format shows every mutant in its file, and a report may not depend on the working tree.
-fn keep_mutated_sources(project: &Project, run: &mut Run) {
-    for outcome in run.invariant_gate.iter_mut().flat_map(|gate| &mut gate.outcomes) {
-        let Some(summary) = &mut outcome.mutation else { continue };
-        for path in outcome.artifacts.iter().map(|mutant| &mutant.path) {
-            if !summary.sources.contains_key(path)
-                && let Ok(source) = text::read(&project.path(path))
-            {
-                summary.sources.insert(path.clone(), source);
-            }
-        }
-    }
 }
 
 fn header_of(run: &Run) -> Run {

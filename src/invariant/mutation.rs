@@ -220,12 +220,11 @@ impl Job<'_> {
             (mutant.diff(), mutant.file.path.clone(), trial.outcome == MutantOutcome::Survived);
         runs::save_artifact(self.context.project, &diff_path, diff.as_bytes())?;
         runs::save_artifact(self.context.project, &test_output_path, trial.log.as_bytes())?;
-        if survived {
-            self.summary
-                .sources
-                .entry(path.clone())
-                .or_insert_with(|| String::from_utf8_lossy(&mutant.file.bytes).into_owned());
-        }
+        // Reports show each mutant in its file, and may not depend on the working tree.
+        self.summary
+            .sources
+            .entry(path.clone())
+            .or_insert_with(|| String::from_utf8_lossy(&mutant.file.bytes).into_owned());
         Ok(MutantRecord {
             index,
             outcome: trial.outcome,

@@ -108,7 +108,7 @@ pub struct MutationSummary {
     /// Under `survivors: known`, the baseline's mutants that still exist, by their present ids.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known: Option<BTreeMap<String, KnownMutant>>,
-    /// The text of each file that has a survivor.
+    /// The text of each file that has a mutant.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sources: BTreeMap<String, String>,
 }

@@ -5,6 +5,7 @@ mod agent;
 mod evidence;
 mod harness;
 mod known;
+mod notes;
 mod samples;
 mod scope;
 mod toolchains;

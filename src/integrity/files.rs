@@ -82,7 +82,9 @@ pub fn excerpts(sides: [Option<&[u8]>; 2]) -> (Option<usize>, [String; 2]) {
     edits.retain(|edit| edit.tag() != similar::DiffTag::Equal);
     let show = |bytes: Option<&[u8]>, lines: Vec<&[u8]>| match bytes {
         None => "(no such file)".to_owned(),
-        Some(bytes) if !bytes.is_utf8() || bytes.contains(&0) => format!("({} bytes that are not text)", bytes.len()),
+        Some(bytes) if !bytes.is_utf8() || bytes.contains(&0) => {
+            format!("({} of binary data)", text::count(bytes.len(), "byte"))
+        }
         Some(_) if lines.is_empty() => "(no such lines)".to_owned(),
         Some(_) => {
             let shown = lines.iter().take(SHOWN).map(|line| text::head(&line.to_str_lossy(), 200).to_owned());

@@ -145,7 +145,7 @@ fn an_excerpt_holds_the_lines_that_differ() {
     for (old, new, line, expected) in [
         (Some("a\nb\nc"), Some("a\nB\nc"), Some(2), ["b", "B"]),
         (Some("a\nb"), Some("a"), Some(1), ["b", "(no such lines)"]),
-        (Some("a\0"), None, None, ["(2 bytes that are not text)", "(no such file)"]),
+        (Some("a\0"), None, None, ["(2 bytes of binary data)", "(no such file)"]),
         (Some(&twelve), Some(&long), Some(1), [&twelve, &long[1..]]),
         (None, Some(&fourteen), Some(1), ["(no such file)", &format!("{twelve}\n(2 more lines)")]),
     ] {

@@ -1,6 +1,6 @@
 //! Which edits of the gate's files are findings, and the file, line and sides that each one shows.
 
-use super::harness::{MANIFEST, branch, findings, said, undo};
+use super::harness::{MANIFEST, branch, findings, gated_branch, said, stopped, undo};
 use crate::support::Folder;
 
 const FEATURE: &str = ".ratchet/features/f.feature";
@@ -188,4 +188,12 @@ fn a_file_that_the_base_cannot_read_is_a_finding_only_once_it_is_edited() {
     assert_eq!(found, [CONFIG, FEATURE, SPEC].map(|path| ["base-unreadable", path]));
     let report = folder.write(MANIFEST, "{").ratchet("eval run --only integrity --json").json();
     assert!(said(&report).contains(MANIFEST) && !said(&report).contains("is enforced"), "{}", said(&report));
+}
+
+#[test]
+fn a_manifest_that_git_is_told_not_to_miss_is_still_missed() {
+    let folder = gated_branch();
+    folder.sh("git update-index --skip-worktree .ratchet/evals/invariants.yaml; rm .ratchet/evals/invariants.yaml");
+    assert_eq!(folder.sh("git status --short"), "");
+    stopped(&folder, "invariant-weakened");
 }

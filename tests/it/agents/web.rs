@@ -130,3 +130,30 @@ fn a_server_that_was_there_before_the_app_is_not_taken_for_it() {
     assert!(reason(&cases[0]).contains("before the app was started"), "{cases:#}");
     assert_nothing_is_left(&folder);
 }
+
+#[test]
+fn a_failure_shows_the_output_of_the_side_that_failed() {
+    let folder = site(&[app("echo app; touch up", 60_000)]);
+    let error = r#"{"suites": [{"specs": [{"tests": [{"results": [{"error": {"message": "no door"}}]}]}]}]}"#;
+    let npx = format!(r#"echo '{error}' > "$PLAYWRIGHT_JSON_OUTPUT_NAME"; echo spec; echo 'npm error' >&2; exit 1"#);
+    let case = &run_with_npx(&folder, &npx, 1)[0];
+    assert!(case["verdict"] == "fail" && reason(case).contains("no door"), "{case:#}");
+    let stored = |folder: &Folder| {
+        let run: Value = serde_json::from_str(&folder.sh("cat .ratchet/evals/runs/*.json")).unwrap();
+        run["verdicts"]["features/site#0"]["output"].as_str().unwrap().to_owned()
+    };
+    assert!(stored(&folder).contains("spec"));
+    let folder = site(&[app("echo app; touch up; until [ -e down ]; do sleep 0.05; done; exit 3", 60_000)]);
+    run_with_npx(&folder, "echo spec; touch down; sleep 1; exit 1", 1);
+    assert!(stored(&folder).contains("app"));
+}
+
+#[test]
+fn a_passing_case_has_no_artifacts_and_a_url_needs_node() {
+    let by_url = web("sleep 600", json!({"url": "http://127.0.0.1:1/", "timeoutMs": 1000}), "x");
+    let folder = site(&[app("touch up", 60_000), by_url]);
+    folder.write("bin/node", "#!/bin/sh\nexit 127\n").sh("chmod +x bin/node");
+    let cases = run_with_npx(&folder, "test ! -L node_modules", 1);
+    assert_eq!((&cases[0]["verdict"], cases[0].get("artifacts")), (&json!("pass"), None));
+    assert!(cases[1]["verdict"] == "unjudged" && reason(&cases[1]).contains("need `node`"), "{cases:#}");
+}

@@ -5,11 +5,11 @@ use std::{fs, io};
 use super::adapter::{Adapter, without};
 use super::call::{PlainCall, Runner};
 
-/// A test file that exits with status 0 is a pass to Node, whatever tests it had left to run.
 impl Runner {
     pub const NODE: Self = Self("node --test");
 }
 
+/// A test file that exits with status 0 is a pass to Node, whatever tests it had left to run.
 pub const ADAPTER: Adapter = Adapter {
     runner: Runner::NODE,
     starts: &["node"],

@@ -198,24 +198,25 @@ impl Engine for Node<'_> {
     fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
         let run_picked = |switches: &[Switch], picked: &[Picked]| self.run_picked(switches, picked);
         let may_pick = |files: &[usize]| switches.iter().any(|(_, arm)| *arm > 0) && self.titles.are_slow(files);
-        // `files` were run together, and end at `ran` in the selection.
-        let placed = |files: &[usize], answer: Answer, ran: usize| match answer {
-            Answer::Failed { log, name, .. } => {
-                let file = name.as_ref().and_then(|title| self.titles.file_with(title, files));
-                let culprit = selection.iter().position(|other| *other == file.unwrap_or(files[0])).unwrap_or_default();
-                let name = file.zip(name).and_then(|(file, title)| self.name_of(file, &title));
-                Answer::Failed { culprit, ran, name, log }
+        // `files` were run together, and end at `ran` in the selection. A test is named only if it ran alone, as
+        // others may have prepared what it checks.
+        let placed = |files: &[usize], answer: Answer, ran: usize, was_alone: bool| {
+            let file_of = |title: &Option<String>| self.titles.file_with(title.as_ref()?, files);
+            let named = |title: Option<String>| self.name_of(file_of(&title)?, &title.filter(|_| was_alone)?);
+            match answer {
+                Answer::Failed { log, name, .. } => {
+                    let file = file_of(&name).unwrap_or(files[0]);
+                    let culprit = selection.iter().position(|other| *other == file).unwrap_or_default();
+                    Answer::Failed { culprit, ran, name: named(name), log }
+                }
+                Answer::Endless { name, .. } => Answer::Endless { ran, name: named(name) },
+                answer => answer,
             }
-            Answer::Endless { name, .. } => Answer::Endless {
-                ran,
-                name: name.and_then(|title| self.name_of(self.titles.file_with(&title, files)?, &title)),
-            },
-            answer => answer,
         };
         if may_pick(&selection[..1])
             && let Some((at, kill)) = self.titles.guess(switches, selection, &run_picked)?
         {
-            return Ok(placed(&selection[at..=at], kill, at + 1));
+            return Ok(placed(&selection[at..=at], kill, at + 1, true));
         }
         // A kept process can afford to try the likeliest file alone. Starting a new one costs more than most files.
         let alone = usize::from(self.idle.is_some());
@@ -227,7 +228,8 @@ impl Engine for Node<'_> {
                 let (files, switch, limit) = self.terms(switches, batch);
                 self.test(&files, ("RATCHET_SWITCH", &switch), limit).map(|(answer, _)| answer)
             };
-            match placed(batch, picked.map_or_else(whole, Ok)?, ran) {
+            let was_alone = matches!(picked, Some(Answer::Failed { .. }));
+            match placed(batch, picked.map_or_else(whole, Ok)?, ran, was_alone) {
                 Answer::Passed => {}
                 answer => return Ok(answer),
             }

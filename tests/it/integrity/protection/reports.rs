@@ -140,3 +140,14 @@ fn a_small_budget_goes_to_the_edited_test_of_a_file_and_its_earlier_kills_are_no
     passes(folder.edit("test/a.js", "two(9)", "two(4 + 5)"));
     stopped(folder.edit("test/a.js", "one(10), 20", "one(15), 30"), "test_one` used to catch");
 }
+
+#[test]
+#[ignore = "needs the JavaScript runners"]
+fn a_kill_that_an_edited_test_prepared_is_not_trusted_in_the_next_run() {
+    let tests = "const pairs = [];\n".to_owned()
+        + &JAVASCRIPT.test("fills", "pairs.push([one(9), 0], [one(10), 20]);")
+        + &JAVASCRIPT.test("checks", "for (const [a, b] of pairs) assert.equal(a, b);");
+    let folder = JAVASCRIPT.project(&JAVASCRIPT.product(&["one"]), &[("a", tests)], "");
+    passes(folder.edit("test/a.js", "one(9)", "one(4 + 5)"));
+    stopped(folder.edit("test/a.js", ", [one(10), 20]", ""), "test_checks` used to catch");
+}

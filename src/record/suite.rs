@@ -48,6 +48,10 @@ impl TestResult {
         (&self.suite, &self.name)
     }
 
+    pub fn is_doctest(&self) -> bool {
+        self.suite.ends_with(" doctests")
+    }
+
     pub fn is_load_error(&self) -> bool {
         self.name.is_empty() && self.status == TestStatus::Failed
     }

@@ -6,11 +6,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::faults::{Faults, pick};
 use super::memory::Memory;
 use super::plan::ranked;
+use super::reach::passes_alone;
 use super::referee::Referee;
 use super::touched::{Standing, Touched};
 use crate::integrity::trial::{Trial, Under};
 use crate::interrupt;
-use crate::mutation::{Sifted, Untrusted};
+use crate::mutation::{Coverage, Sifted, Untrusted};
 use crate::progress::Progress;
 use crate::record::MutantOutcome;
 use crate::record::suite::{TestResult, TestStatus};
@@ -70,13 +71,10 @@ impl<'c, 'a> Contest<'c, 'a> {
             Vec::new()
         } else {
             let (mutants, hints) = (pick(&self.faults.old, &indexes), self.memory.hints());
-            self.trial.survey().sift(
-                self.trial.settled(self.under)?,
-                &mutants,
-                |_| false,
-                |_| false,
-                hints.as_deref(),
-            )?
+            // The tests that both sides have are known to miss them.
+            let (touched, all_sure) = (self.touched, unnoticed.iter().all(|(_, is_sure)| *is_sure));
+            let likely = |name: &str| !all_sure || touched.of_unit(name) != Standing::Untouched;
+            self.trial.survey().sift_thoroughly(self.trial.settled(self.under)?, &mutants, &likely, hints.as_deref())?
         };
         for ((index, is_sure), old) in unnoticed.into_iter().zip(sifted) {
             match old {
@@ -113,7 +111,7 @@ impl<'c, 'a> Contest<'c, 'a> {
         let copy = self.trial.second_copy(&mut self.copy)?;
         let (mutants, hints) = (pick(&self.faults.new, &open), self.memory.hints());
         let sifted =
-            self.trial.survey().sift(copy, &mutants, hopeful, |name| untouched.contains(name), hints.as_deref())?;
+            self.trial.survey().sift(copy, &mutants, hopeful, &|name| untouched.contains(name), hints.as_deref())?;
         let mut unnoticed = Vec::new();
         for (index, sifted) in open.into_iter().zip(sifted) {
             match sifted {
@@ -149,10 +147,11 @@ impl<'c, 'a> Contest<'c, 'a> {
         Ok(())
     }
 
-    /// Tries mutants by the whole test command.
-    pub fn whole(&mut self, planned: &[usize]) -> Result<(), Untrusted> {
+    /// Tries mutants by the whole test command. A kill holds if the change leaves a killer alone that needs no other test.
+    pub fn whole(&mut self, planned: &[usize], reach: &Coverage) -> Result<(), Untrusted> {
         let touched = self.touched;
-        self.compare(planned, |tests| tests.iter().all(|test| touched.of_result(test) != Standing::Untouched))
+        let holds = |test: &TestResult| touched.of_result(test) == Standing::Untouched && passes_alone(test, reach);
+        self.compare(planned, |tests| !tests.iter().any(holds))
     }
 
     /// Only a mutant whose killers are `in_doubt` goes on to the new tests.

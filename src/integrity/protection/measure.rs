@@ -6,16 +6,14 @@ use std::io;
 use super::contest::Contest;
 use super::faults::Faults;
 use super::memory::Memory;
-use super::outline::words;
 use super::plan::Plan;
+use super::reach::{find_reach, reached_by};
 use super::touched::Touched;
 use super::wording;
 use crate::integrity::findings::Weakening;
 use crate::integrity::lost::written_name;
 use crate::integrity::trial::{AtBase, Trial, Under};
-use crate::mutation::{Coverage, Oracle, Survey, Untrusted, can_accelerate};
-use crate::process::quote;
-use crate::progress::Progress;
+use crate::mutation::Untrusted;
 use crate::record::suite::TestResult;
 use crate::sandbox::cache;
 use crate::suite::Ran;
@@ -112,13 +110,14 @@ fn as_they_run<'a, 'b>(
 /// Returns the plan, and those in `gone` that were not seen to reach a mutant that was tried.
 fn hold<'a>(contest: &mut Contest, gone: &[&'a TestResult]) -> Result<(Plan, Vec<&'a TestResult>), Untrusted> {
     let budget = contest.trial.suite.budget();
-    let reach = find_reach(contest)?;
+    let reach =
+        find_reach(contest.trial, contest.under, &contest.faults.old, contest.touched, &mut contest.memory.reach)?;
     let reached: Vec<Option<&BTreeSet<usize>>> = gone.iter().map(|test| reached_by(test, &reach)).collect();
     let urgent: Vec<_> = reached.iter().flatten().copied().collect();
     let plan = Plan::new(&contest.faults.old, &reach, contest.touched, &urgent, budget);
     let mut open = contest.quick(&plan.quick)?;
     open.truncate(budget.whole_runs);
-    contest.whole(&[&open[..], &plan.whole].concat())?;
+    contest.whole(&[&open[..], &plan.whole].concat(), &reach)?;
 
     let is_proven = |reached: Option<&BTreeSet<usize>>| reached.is_some_and(|it| !it.is_disjoint(&contest.score.tried));
     let mut unproven: Vec<_> = gone.iter().zip(reached).filter(|(_, it)| !is_proven(*it)).map(|(it, _)| *it).collect();
@@ -127,42 +126,6 @@ fn hold<'a>(contest: &mut Contest, gone: &[&'a TestResult]) -> Result<(Plan, Vec
     }
     contest.control()?;
     Ok((plan, unproven))
-}
-
-/// Empty where the runner does not tell.
-fn find_reach(contest: &mut Contest) -> io::Result<Coverage> {
-    let Contest { trial, under, faults, touched, memory, .. } = contest;
-    let survey = trial.survey();
-    let _progress = Progress::waiting("Finding what the base's tests reach");
-    if memory.reach.is_none() && can_accelerate(survey.oracle) {
-        memory.reach = survey.reach(trial.settled(*under)?, &faults.old)?;
-    }
-    let mut reach = memory.reach.clone().unwrap_or_default();
-    // A runner that finds its files by itself can still be asked for the edited ones.
-    if let ([(name, _)], Some(call)) = (&reach.units[..], &survey.oracle.call)
-        && name.is_empty()
-    {
-        let files: Vec<&String> = touched.whole_files().collect();
-        let named: String = files.iter().map(|file| format!(" {}", quote(file))).collect();
-        let root = &trial.context.project.root;
-        let oracle = Oracle::new(&(call.script(&[], &[]) + &named), None, root, survey.oracle.timeout);
-        if let Some(file) = files.first()
-            && let Some(part) = (Survey { oracle: &oracle, ..survey }).reach(trial.settled(*under)?, &faults.old)?
-        {
-            reach.units.push(((*file).clone(), part.units.into_iter().flat_map(|(_, reached)| reached).collect()));
-        }
-    }
-    Ok(reach)
-}
-
-/// What a test reaches, if the runner can run it alone.
-fn reached_by<'a>(test: &TestResult, reach: &'a Coverage) -> Option<&'a BTreeSet<usize>> {
-    let of_cargo = format!("{} {}", test.suite.split(' ').next().unwrap_or_default(), test.name);
-    let is_of_pytest = |name: &str| {
-        let holder = name.strip_suffix(&*test.name).and_then(|rest| rest.strip_suffix("::"));
-        holder.is_some_and(|holder| words(&holder.replacen(".py", "", 1)).eq(words(&test.suite)))
-    };
-    reach.units.iter().find(|(name, _)| *name == of_cargo || is_of_pytest(name)).map(|(_, reached)| reached)
 }
 
 fn memory_for(id: &str, faults: &Faults, under: Under, trial: &Trial) -> Memory {

@@ -23,7 +23,7 @@ pub struct Memory {
     pub unguarded: BTreeSet<usize>,
     /// The base's tests that fail under the whole test command. Empty where the runner names none.
     pub failing: BTreeMap<usize, Vec<TestResult>>,
-    /// Sets of units, one of which kills it, as the base has them.
+    /// Sets of units that kill it with no other, as the base has them.
     pub killers: BTreeMap<usize, Vec<Vec<String>>>,
     /// The units that were edited when only they killed it.
     pub needs: BTreeMap<usize, Vec<String>>,

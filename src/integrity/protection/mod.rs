@@ -6,6 +6,7 @@ mod measure;
 mod memory;
 mod outline;
 mod plan;
+mod reach;
 mod referee;
 mod replay;
 mod titles;

@@ -41,6 +41,8 @@ pub struct Outline {
     /// Everything else, in order.
     pub shared: Vec<Shared>,
     pub groups: HashSet<String>,
+    /// Python's variables and Rust's statics, in which one test may leave something for another.
+    pub variables: Vec<String>,
     /// Rust's doc comments, which may hold tests.
     pub docs: String,
 }
@@ -104,6 +106,12 @@ impl Outline {
                 let is_plain =
                     whole.kind() != "decorated_definition" && (group.is_empty() || language.name != "python");
                 let (names, rest) = binding(node, source).filter(|_| is_plain).unwrap_or_default();
+                let variable = match node.kind() {
+                    "assignment" => field(node, "left", source),
+                    "static_item" => name,
+                    _ => "",
+                };
+                self.variables.extend(words(variable).map(str::to_owned));
                 let shared = |name, tokens| Shared { group: group.to_owned(), name, tokens };
                 self.shared.extend(names.is_empty().then(|| shared(None, all(None))));
                 self.shared.extend(names.into_iter().map(|name| shared(Some(name), format!("{attributes}{rest}"))));

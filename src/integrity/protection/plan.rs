@@ -35,9 +35,14 @@ impl Plan {
         budget: Budget,
     ) -> Self {
         let mut counts = vec![Counts::default(); mutants.len()];
-        for (name, reached) in &reach.units {
-            let standing = touched.of_unit(name) as usize;
-            reached.iter().for_each(|index| counts[*index][standing] += 1);
+        let alone = |name: &String| reach.alone.get(name).filter(|_| touched.needs_reach_alone(name));
+        // An edited test that fails alone may check what any test before it has computed.
+        let relied_on = reach.units.iter().rposition(|(name, _)| alone(name) == Some(&None)).unwrap_or(0);
+        for (position, (name, reached)) in reach.units.iter().enumerate() {
+            let standing = touched.of_unit(name);
+            let standing = if position < relied_on { standing.min(Standing::Exposed) } else { standing };
+            let cached = alone(name).into_iter().flatten().flatten();
+            reached.iter().chain(cached).for_each(|index| counts[*index][standing as usize] += 1);
         }
         let by = |index: usize, standing: Standing| counts[index][standing as usize];
         let rank = |wanted: &dyn Fn(usize) -> bool| {

@@ -33,6 +33,8 @@ pub struct Touched {
     titles: HashMap<String, Vec<String>>,
     /// The test functions that are edited or removed.
     names: HashSet<String>,
+    /// Those that use a variable of their file which one of these uses.
+    kin: HashSet<String>,
     doctests: bool,
     /// The words of the edited tests, as the base has them.
     words: HashSet<String>,
@@ -93,6 +95,12 @@ impl Touched {
             self.titles.extend(titles::edited(&edit.path, sides[0], sides[1]).map(|found| (edit.path.clone(), found)));
         }
         self.names.extend(edited.iter().filter(|_| !old.has_titles).map(|((_, name), _)| name.clone()));
+        for variable in &old.variables {
+            let uses = |tokens: &str| words(tokens).any(|word| word == variable);
+            if edited.iter().any(|(_, tokens)| uses(tokens)) {
+                self.kin.extend(old.tests.iter().filter(|(_, tokens)| uses(tokens)).map(|((_, name), _)| name.clone()));
+            }
+        }
         self.words.extend(edited.iter().flat_map(|(_, tokens)| words(tokens)).map(str::to_owned));
     }
 
@@ -108,19 +116,27 @@ impl Touched {
             },
             _ if name.starts_with("doctest ") => self.standing(self.doctests),
             _ if matches!(name, "" | "pytest") || name.ends_with(" main") => Standing::Unknown,
-            _ => self.standing(self.whole_files.contains(file) || self.is_named(test)),
+            _ if self.whole_files.contains(file) || is_among(test, &self.names) => Standing::Edited,
+            _ if is_among(test, &self.kin) => Standing::Exposed,
+            _ => self.standing(false),
         }
     }
 
     pub fn of_result(&self, test: &TestResult) -> Standing {
         match &test.file {
-            _ if test.suite.ends_with(" doctests") => self.standing(self.doctests),
-            _ if self.is_named(&test.name) => Standing::Edited,
+            _ if test.is_doctest() => self.standing(self.doctests),
+            _ if is_among(&test.name, &self.names) => Standing::Edited,
+            _ if is_among(&test.name, &self.kin) => Standing::Exposed,
             _ if test.name.is_empty() => Standing::Unknown,
             Some(file) => self.standing(self.whole_files.contains(file)),
             None if self.whole_files.is_empty() => self.standing(false),
             None => Standing::Unknown,
         }
+    }
+
+    /// Whether it matters what a unit relies on earlier ones for. It does not where their reach is tried anyway.
+    pub fn needs_reach_alone(&self, name: &str) -> bool {
+        self.shared.is_empty() && is_among(name, &self.names) && self.of_unit(name) == Standing::Edited
     }
 
     /// Whether each edited test is among these units. Where more than single tests is edited, any will do.
@@ -139,10 +155,6 @@ impl Touched {
         words(&mutant.function).filter(|name| self.words.contains(*name)).count()
     }
 
-    fn is_named(&self, test: &str) -> bool {
-        words(test.split('[').next().unwrap_or(test)).any(|word| self.names.contains(word))
-    }
-
     fn standing(&self, is_edited: bool) -> Standing {
         match (is_edited, self.shared.is_empty()) {
             (true, _) => Standing::Edited,
@@ -150,6 +162,10 @@ impl Touched {
             (false, true) => Standing::Untouched,
         }
     }
+}
+
+fn is_among(test: &str, names: &HashSet<String>) -> bool {
+    words(test.split('[').next().unwrap_or(test)).any(|word| names.contains(word))
 }
 
 /// Whether what the tests share is as it was. Among tests, a name that the other side has no use for may come or go.

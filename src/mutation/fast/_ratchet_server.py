@@ -84,7 +84,7 @@ class Job:
     def try_early(self, item: pytest.Item) -> None:
         """A quick test that fails while others are still being collected saves the rest of that work."""
         is_quick = _calls.get(item.nodeid, QUICK_SECONDS) < QUICK_SECONDS
-        if is_quick and self.wants(item.nodeid) and self.passes_as_a_call(item):
+        if is_quick and self.request.get("early") and self.wants(item.nodeid) and self.passes_as_a_call(item):
             self.passed.add(item.nodeid)
         self.current = None
 
@@ -105,7 +105,7 @@ class Job:
                 self.by_protocol(item, following)
 
     def record(self, items: list[pytest.Item], reach: Path) -> None:
-        """Runs all the tests, tells what each reaches, and leaves the servers what it has learned."""
+        """Tells what each test reaches. A run of them all leaves the servers what it has learned."""
         os.environ["RATCHET_REACH"] = runtime.reach_file = str(reach)
         runtime.server = self.pid
         called = {}
@@ -120,7 +120,8 @@ class Job:
             test = {"name": item.nodeid, "waits": _waits() > waits, **_cost_since(started, steps_left)}
             self.send({"reach": {**test, "sites": [*runtime.reached, *_taken_from(reach)]}})
         self.send({"reach": self.on_import})
-        LEARNED.write_text(json.dumps({"calls": called, **warmth.gather()}))
+        if not self.limits:
+            LEARNED.write_text(json.dumps({"calls": called, **warmth.gather()}))
 
 
 def _cost_since(started: float, steps_left: int) -> dict[str, float]:
@@ -186,7 +187,7 @@ def pytest_collection() -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-    file = _job.request["file"] if _job else None
+    file = _job.request.get("file") if _job else None
     if file and not str(config.rootpath / file).startswith(str(collection_path)):
         return True
     return None
@@ -223,8 +224,8 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     by_name = {item.nodeid: item for item in session.items}
     _job = _job or _serve("collected")
     try:
-        if _job.request["reach"]:
-            _job.record(session.items, Path(_job.request["reach"]))
+        if "reach" in _job.request:
+            _job.record([item for item in session.items if _job.wants(item.nodeid)], Path(_job.request["reach"]))
         else:
             _job.run(by_name)
         session._setupstate.teardown_exact(None)

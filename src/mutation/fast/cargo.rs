@@ -1,6 +1,6 @@
 //! Rust: Cargo's test programs and doctests, run directly.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -20,6 +20,7 @@ use crate::sandbox::Workspace;
 
 /// The harness cannot stop at a failure, so it is given only as many tests as take this many seconds.
 const BATCH_SECONDS: f64 = 0.01;
+const SPARE_STEPS: u64 = 2_000_000;
 
 struct Cargo<'a> {
     memory: u64,
@@ -93,12 +94,13 @@ impl Cargo<'_> {
             return Ok(());
         }
         let names = if unit.join("doctest").exists() { Vec::new() } else { self.list(&again)? };
+        let record = |(): &mut (), name: &String| Some((name.clone(), self.record(&again, name)?));
         let tests = match threads.keys().all(|thread| names.contains(thread)) {
             true => Some(threads),
             // The code ran in other threads or processes too, which do not bear a test's name.
-            false => self.record_each(&again, &names, jobs).filter(|tests| !tests.is_empty()),
+            false => parallel::map(&mut vec![(); jobs], &names, record).into_iter().collect(),
         };
-        let tests = tests.map_or_else(
+        let tests = tests.filter(|tests| !tests.is_empty()).map_or_else(
             || vec![(None, Test { seconds, ..whole })],
             |tests| tests.into_iter().map(|(name, test)| (Some(name), test)).collect(),
         );
@@ -122,7 +124,7 @@ impl Cargo<'_> {
     /// The number is the position of the test that failed, if one is named.
     fn run_batch(&self, batch: &[usize], switches: &[Switch]) -> io::Result<(Output, usize)> {
         let names: Vec<&str> = batch.iter().filter_map(|test| self.places[*test].1.as_deref()).collect();
-        let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), 2_000_000);
+        let steps = step_limit(batch.iter().map(|test| &self.tests[*test]), SPARE_STEPS);
         let output = process::run(
             &self.request(&self.places[batch[0]].0, &names).env("RATCHET_SWITCH", switch_variable(switches, steps)),
         )?;
@@ -136,17 +138,12 @@ impl Cargo<'_> {
         Ok(listed.lines().filter_map(|line| Some(line.strip_suffix(": test")?.to_owned())).collect())
     }
 
-    /// The reach of each test, run alone. None if one fails so.
-    fn record_each(&self, again: &Path, names: &[String], jobs: usize) -> Option<BTreeMap<String, Test>> {
-        let numbered: Vec<(usize, &String)> = names.iter().enumerate().collect();
-        let tests = parallel::map(&mut vec![(); jobs], &numbered, |(), (number, name)| {
-            let reach = again.with_file_name(format!("reach-{number}"));
-            let output = process::run(&self.request(again, &[name]).env("RATCHET_REACH", &reach))
-                .ok()
-                .filter(Output::succeeded)?;
-            Some(((*name).clone(), Test { seconds: output.elapsed.as_secs_f64(), ..read_reach(&reach).1 }))
-        });
-        tests.into_iter().collect()
+    /// The reach of a test, run alone. None if it fails so.
+    fn record(&self, again: &Path, name: &str) -> Option<Test> {
+        let reach = tempfile::NamedTempFile::new_in(again.parent()?).ok()?;
+        let request = self.request(again, &[name]).env("RATCHET_REACH", reach.path());
+        let output = process::run(&request).ok().filter(Output::succeeded)?;
+        Some(Test { seconds: output.elapsed.as_secs_f64(), ..read_reach(reach.path()).1 })
     }
 }
 
@@ -169,6 +166,24 @@ impl Engine for Cargo<'_> {
 
     fn runs_in_order(&self) -> bool {
         false
+    }
+
+    fn reach_alone(&self, test: usize) -> Option<BTreeSet<usize>> {
+        match &self.places[test] {
+            (again, Some(name)) => self.record(again, name).map(|test| test.sites),
+            (_, None) => Some(self.tests[test].sites.clone()),
+        }
+    }
+
+    fn run_whole(&self, switches: &[Switch]) -> io::Result<Answer> {
+        let switch = switch_variable(switches, step_limit(self.tests.iter(), SPARE_STEPS));
+        for program in self.places.chunk_by(|(a, _), (b, _)| a == b) {
+            let output = process::run(&self.request(&program[0].0, &[]).env("RATCHET_SWITCH", &switch))?;
+            if !output.succeeded() {
+                return Ok(Answer::of(&output, 0, 0));
+            }
+        }
+        Ok(Answer::Passed)
     }
 
     /// Any, as each run begins with a build.

@@ -65,6 +65,10 @@ pub enum Answer {
 }
 
 impl Answer {
+    pub fn is_kill(&self) -> bool {
+        matches!(self, Self::Failed { .. } | Self::Endless { .. })
+    }
+
     /// For a run that was stopped after `limit`.
     pub fn late(limit: Duration, starvation: Option<Duration>, ran: usize) -> Self {
         if starvation.is_some_and(|waited| waited < limit / 2) {
@@ -128,6 +132,16 @@ pub trait Engine: Sync {
         Vec::new()
     }
 
+    /// Whether one of the parts passes alone, and fails alone under the switch.
+    fn part_kills(&self, _switch: Switch, _name: &str) -> io::Result<bool> {
+        Ok(false)
+    }
+
+    /// What a test reaches with no other before it, where no cache is filled. None if it fails so.
+    fn reach_alone(&self, test: usize) -> Option<BTreeSet<usize>> {
+        Some(self.tests()[test].sites.clone())
+    }
+
     /// Whether a selection that passes shows that every beginning of it passes too.
     fn runs_in_order(&self) -> bool;
 
@@ -138,6 +152,9 @@ pub trait Engine: Sync {
 
     /// Runs the selected tests in order until one fails.
     fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer>;
+
+    /// Runs all the tests, in their own order and with the state that they share. Positions in the answer mean nothing.
+    fn run_whole(&self, switches: &[Switch]) -> io::Result<Answer>;
 
     fn runs_on_load(&self, site: usize) -> bool {
         self.tests().last().is_some_and(|test| test.is_everything && test.sites.contains(&site))

@@ -12,6 +12,16 @@ pub fn groups(
     engine: &dyn Engine,
     switches: &[(usize, Switch)],
 ) -> Vec<Vec<usize>> {
+    let rehearsal = Rehearsal { engine, switches: switches.iter().copied().collect() };
+    compatible_groups(mutants, findings, |group| rehearsal.passing_part(group))
+}
+
+/// No member of a group is in another's way. `trim` may leave all but one of them to later groups.
+pub fn compatible_groups(
+    mutants: &[Mutant],
+    findings: &[Finding],
+    trim: impl Fn(Vec<usize>) -> Vec<usize>,
+) -> Vec<Vec<usize>> {
     // A mutant that steers its function could keep a later one from running. That matters only if some test has not
     // been run on the later one yet.
     let hides = |a: usize, b: usize| {
@@ -31,7 +41,6 @@ pub fn groups(
         first.file.path == second.file.path
             && (overlap || (first.function == second.function && (hides(a, b) || hides(b, a))))
     };
-    let rehearsal = Rehearsal { engine, switches: switches.iter().copied().collect() };
     let mut left: Vec<usize> = (0..mutants.len()).filter(|at| matches!(findings[*at], Finding::Unnoticed(_))).collect();
     let mut groups = Vec::new();
     while !left.is_empty() {
@@ -39,7 +48,7 @@ pub fn groups(
         for index in &left {
             compatible.extend(Some(*index).filter(|index| !compatible.iter().any(|other| clash(*index, *other))));
         }
-        let group = rehearsal.passing_part(compatible);
+        let group = trim(compatible);
         left.retain(|index| !group.contains(index));
         groups.push(group);
     }

@@ -14,6 +14,7 @@ mod schemata;
 mod server;
 mod survey;
 mod titles;
+mod watched;
 
 pub use driver::{accelerate, fits};
 pub use engine::{Finding, Setup};

@@ -160,6 +160,11 @@ impl Node<'_> {
         (!file.is_empty() && !title.is_empty()).then(|| format!("{file}::{title}"))
     }
 
+    fn run_files(&self, switches: &[Switch], files: &[usize]) -> io::Result<Answer> {
+        let (files, switch, limit) = self.terms(switches, files);
+        self.test(&files, ("RATCHET_SWITCH", &switch), limit).map(|(answer, _)| answer)
+    }
+
     fn run_picked(&self, switches: &[Switch], picked: &[Picked]) -> io::Result<Answer> {
         let (files, switch, limit) =
             self.terms(switches, &Vec::from_iter(picked.iter().map(|(file, _)| *file).collect::<BTreeSet<_>>()));
@@ -182,13 +187,20 @@ impl Engine for Node<'_> {
     }
 
     fn parts(&self) -> Vec<Test> {
-        let tests = self
-            .titles
-            .of_files
-            .iter()
-            .enumerate()
-            .flat_map(|(file, tests)| tests.iter().map(move |test| (file, test)));
-        tests.filter_map(|(file, test)| Some(Test { name: self.name_of(file, &test.name)?, ..test.clone() })).collect()
+        let named = |(file, test): Picked| Some(Test { name: self.name_of(file, &test.name)?, ..test.clone() });
+        self.titles.all().filter_map(named).collect()
+    }
+
+    fn part_kills(&self, switch: Switch, name: &str) -> io::Result<bool> {
+        let is_it = |(file, test): &Picked| {
+            name.ends_with(&test.name) && self.name_of(*file, &test.name).as_deref() == Some(name)
+        };
+        let run = |switches: &[Switch], picked: &[Picked]| self.run_picked(switches, picked);
+        self.titles.all().find(is_it).map_or(Ok(false), |test| self.titles.kills_alone(switch, test, &run))
+    }
+
+    fn run_whole(&self, switches: &[Switch]) -> io::Result<Answer> {
+        self.run_files(switches, &Vec::from_iter(0..self.tests.len()))
     }
 
     fn runs_in_order(&self) -> bool {
@@ -198,11 +210,10 @@ impl Engine for Node<'_> {
     fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
         let run_picked = |switches: &[Switch], picked: &[Picked]| self.run_picked(switches, picked);
         let may_pick = |files: &[usize]| switches.iter().any(|(_, arm)| *arm > 0) && self.titles.are_slow(files);
-        // `files` were run together, and end at `ran` in the selection. A test is named only if it ran alone, as
-        // others may have prepared what it checks.
-        let placed = |files: &[usize], answer: Answer, ran: usize, was_alone: bool| {
+        // `files` were run together, and end at `ran` in the selection.
+        let placed = |files: &[usize], answer: Answer, ran: usize| {
             let file_of = |title: &Option<String>| self.titles.file_with(title.as_ref()?, files);
-            let named = |title: Option<String>| self.name_of(file_of(&title)?, &title.filter(|_| was_alone)?);
+            let named = |title: Option<String>| self.name_of(file_of(&title)?, &title?);
             match answer {
                 Answer::Failed { log, name, .. } => {
                     let file = file_of(&name).unwrap_or(files[0]);
@@ -216,7 +227,7 @@ impl Engine for Node<'_> {
         if may_pick(&selection[..1])
             && let Some((at, kill)) = self.titles.guess(switches, selection, &run_picked)?
         {
-            return Ok(placed(&selection[at..=at], kill, at + 1, true));
+            return Ok(placed(&selection[at..=at], kill, at + 1));
         }
         // A kept process can afford to try the likeliest file alone. Starting a new one costs more than most files.
         let alone = usize::from(self.idle.is_some());
@@ -224,12 +235,7 @@ impl Engine for Node<'_> {
         for batch in [&selection[..alone], &selection[alone..]].into_iter().filter(|batch| !batch.is_empty()) {
             ran += batch.len();
             let picked = if may_pick(batch) { self.titles.pick(switches, batch, &run_picked)? } else { None };
-            let whole = || {
-                let (files, switch, limit) = self.terms(switches, batch);
-                self.test(&files, ("RATCHET_SWITCH", &switch), limit).map(|(answer, _)| answer)
-            };
-            let was_alone = matches!(picked, Some(Answer::Failed { .. }));
-            match placed(batch, picked.map_or_else(whole, Ok)?, ran, was_alone) {
+            match placed(batch, picked.map_or_else(|| self.run_files(switches, batch), Ok)?, ran) {
                 Answer::Passed => {}
                 answer => return Ok(answer),
             }

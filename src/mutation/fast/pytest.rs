@@ -1,10 +1,11 @@
 //! Python: pytest collects once, and each mutant runs in a fork.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::engine::{Answer, Engine, Opened, Setup, Switch, Test, step_limit, switch_variable};
 use super::schemata::{self, Dialect, Site};
@@ -35,6 +36,7 @@ struct Pytest {
     /// The collected tests. Last comes the whole run, which reaches what runs on import.
     tests: Vec<Test>,
     server: Server,
+    folder: PathBuf,
     time_limit: Duration,
 }
 
@@ -46,8 +48,8 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
         workspace.write(&sites[0].file.path, Some(&instrument(sites, setup, &folder)))?;
     }
     let started = Instant::now();
-    let request = json!({"switch": switch_variable(&[], 1 << 61), "tests": [], "steps": [], "file": null, "reach": folder.join("reach")});
-    let server = serve(setup, workspace, folder)?;
+    let request = recording(&[], &folder.join("reach"));
+    let server = serve(setup, workspace, folder.clone())?;
     let mut tests = Vec::new();
     let answer = server.ask("collected", &request, setup.oracle.timeout, &mut tests);
     // What ran on import is told last.
@@ -56,8 +58,14 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     };
     let (whole, steps) = (started.elapsed(), on_import.steps + tests.iter().map(|test| test.steps).sum::<u64>());
     tests.push(Test { seconds: whole.as_secs_f64(), steps, is_everything: true, ..on_import });
-    let engine = Box::new(Pytest { tests, server, time_limit: setup.oracle.time_limit(whole) });
+    let engine = Box::new(Pytest { tests, server, folder, time_limit: setup.oracle.time_limit(whole) });
     Ok(Some(Opened { engine, sites, unviable: Vec::new(), whole: None }))
+}
+
+/// Asks what these tests reach, or all.
+fn recording(names: &[&str], file: &Path) -> Value {
+    const NO_LIMIT: u64 = 1 << 61;
+    json!({"switch": switch_variable(&[], NO_LIMIT), "tests": names, "steps": vec![NO_LIMIT; names.len()], "reach": file})
 }
 
 fn instrument(sites: &[Site], setup: &Setup, modules: &Path) -> Vec<u8> {
@@ -83,6 +91,18 @@ fn serve(setup: &Setup, workspace: &Workspace, folder: PathBuf) -> io::Result<Se
     call.head.insert(assignments, format!("PYTHONPATH=\"$PYTHONPATH\":{}", quote(&folder.to_string_lossy())));
     let request = workspace.request(&call.script(&["-p", "_ratchet_server"], &[]), setup.oracle.timeout);
     Server::start(request.env("PYTEST_DEBUG_TEMPROOT", &folder), folder)
+}
+
+impl Pytest {
+    /// Code that ran on import may have left its mark anywhere, so it has to be imported anew.
+    fn needs_an_import(&self, switches: &[Switch]) -> bool {
+        switches.iter().any(|(site, _)| self.runs_on_load(*site))
+    }
+
+    fn ask(&self, switches: &[Switch], afresh: bool, mut request: Value) -> Answer {
+        request["switch"] = switch_variable(switches, step_limit(self.tests.last().into_iter(), SPARE_STEPS)).into();
+        self.server.ask(if afresh { "afresh" } else { "collected" }, &request, self.time_limit, &mut Vec::new())
+    }
 }
 
 impl Engine for Pytest {
@@ -116,8 +136,7 @@ impl Engine for Pytest {
     fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
         let everything = self.tests.len() - 1;
         let all = selection.contains(&everything);
-        // Code that ran on import may have left its mark anywhere, so it has to be imported anew.
-        let afresh = all || switches.iter().any(|(site, _)| self.runs_on_load(*site));
+        let afresh = all || self.needs_an_import(switches);
         let named = &selection[..selection.len() - usize::from(all)];
         let tests = || named.iter().map(|test| &self.tests[*test]);
         // Collecting one file is cheaper than collecting them all.
@@ -128,10 +147,7 @@ impl Engine for Pytest {
             let tests = || named.iter().map(|test| &self.tests[*test]);
             let names: Vec<&str> = tests().map(|test| &*test.name).collect();
             let steps: Vec<u64> = tests().map(|test| step_limit([test].into_iter(), SPARE_STEPS)).collect();
-            let switch = switch_variable(switches, step_limit([&self.tests[everything]].into_iter(), SPARE_STEPS));
-            let request = json!({"switch": switch, "tests": names, "steps": steps, "file": file, "reach": null});
-            let socket = if afresh { "afresh" } else { "collected" };
-            match self.server.ask(socket, &request, self.time_limit, &mut Vec::new()) {
+            match self.ask(switches, afresh, json!({"tests": names, "steps": steps, "file": file, "early": true})) {
                 Answer::Endless { name, .. } => Answer::Endless { ran, name },
                 Answer::Failed { name, log, .. } => {
                     let culprit = names.iter().position(|other| Some(*other) == name.as_deref()).unwrap_or(ran - 1);
@@ -144,6 +160,17 @@ impl Engine for Pytest {
         let first =
             if named.is_empty() || (all && file.is_none()) { Answer::Passed } else { ask(named, file, named.len()) };
         Ok(if all && matches!(first, Answer::Passed) { ask(&[], None, selection.len()) } else { first })
+    }
+
+    fn run_whole(&self, switches: &[Switch]) -> io::Result<Answer> {
+        Ok(self.ask(switches, self.needs_an_import(switches), json!({"tests": [], "steps": []})))
+    }
+
+    fn reach_alone(&self, test: usize) -> Option<BTreeSet<usize>> {
+        let (request, mut told) =
+            (recording(&[&self.tests[test].name], &self.folder.join(format!("reach-{test}"))), Vec::new());
+        let answer = self.server.ask("collected", &request, self.time_limit, &mut told);
+        told.into_iter().next().filter(|_| matches!(answer, Answer::Passed)).map(|test| test.sites)
     }
 }
 

@@ -1,19 +1,25 @@
 //! The accelerated path for comparing two sets of tests: what each test reaches, and which tests kill a mutant.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::path::Path;
-use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::driver::{drive, engine_for};
-use super::engine::{Answer, Engine, Finding, Opened, Setup, Switch, Test};
+use super::engine::{Answer, Finding, Opened, Reach, Setup, Switch, Test};
+use super::groups::compatible_groups;
+use super::watched::{Names, Watched};
 use crate::mutation::cargo;
 use crate::mutation::mutant::{Host, Mutant};
 use crate::mutation::oracle::Oracle;
-use crate::record::MutantOutcome;
 use crate::sandbox::{Scratch, Snapshot, Workspace};
+use crate::{interrupt, parallel};
+
+/// How long is spent on running tests alone that only a later change may ask about.
+const FORESIGHT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub struct Survey<'a> {
@@ -29,11 +35,13 @@ pub struct Coverage {
     pub units: Vec<(String, BTreeSet<usize>)>,
     /// The mutants whose reach was watched.
     pub watched: BTreeSet<usize>,
+    /// The units that have been run with no other before them, and what more they reached so. None if they failed.
+    pub alone: BTreeMap<String, Option<BTreeSet<usize>>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Sifted {
-    /// By one of these units. The likeliest comes first.
+    /// By these units together, if they are known. The one that failed comes first.
     Killed(Vec<String>),
     Unviable,
     Unnoticed,
@@ -49,8 +57,8 @@ impl Survey<'_> {
         Ok(workspace)
     }
 
-    /// None if the project does not fit the accelerated path.
-    pub fn reach(&self, workspace: &mut Workspace, mutants: &[Mutant]) -> io::Result<Option<Coverage>> {
+    /// None if the project does not fit the accelerated path. The `urgent` units are sure to be run alone too.
+    pub fn reach(&self, workspace: &mut Workspace, mutants: &[Mutant], urgent: Names) -> io::Result<Option<Coverage>> {
         // A site needs only one arm to be watched, and one that changes nothing always builds.
         let (mut probes, mut members) = (Vec::new(), Vec::<Vec<usize>>::new());
         let mut sites = HashMap::new();
@@ -70,14 +78,23 @@ impl Survey<'_> {
             members[probe].push(index);
         }
         self.with_engine(workspace, &probes, |_, opened| {
+            let (sites, engine) = (&opened.sites, &*opened.engine);
             let at = |wanted: &dyn Fn(usize) -> bool| {
-                let sites = opened.sites.iter().filter(|site| wanted(site.number));
+                let sites = sites.iter().filter(|site| wanted(site.number));
                 sites.flat_map(|site| &site.mutants).flat_map(|probe| &members[*probe]).copied().collect()
             };
             let unit = |test: &Test| (test.name.clone(), at(&|site| test.sites.contains(&site)));
+            let (tests, started) = (engine.tests(), Instant::now());
+            let singles: Vec<_> = tests.iter().enumerate().filter(|(_, test)| !test.is_everything).collect();
+            let alone = parallel::map(&mut vec![(); self.jobs], &singles, |(), (index, test)| {
+                let more = |sites: BTreeSet<usize>| at(&|site| sites.contains(&site) && !test.sites.contains(&site));
+                let is_due = (urgent(&test.name) || started.elapsed() < FORESIGHT) && !interrupt::requested();
+                is_due.then(|| (test.name.clone(), engine.reach_alone(*index).map(more)))
+            });
             Ok(Coverage {
-                units: opened.engine.tests().iter().chain(&opened.engine.parts()).map(unit).collect(),
+                units: tests.iter().chain(&engine.parts()).map(unit).collect(),
                 watched: at(&|_| true),
+                alone: alone.into_iter().flatten().collect(),
             })
         })
     }
@@ -89,31 +106,67 @@ impl Survey<'_> {
         workspace: &mut Workspace,
         mutants: &[Mutant],
         hopeful: impl Fn(usize) -> bool,
-        preferred: impl Fn(&str) -> bool,
+        preferred: Names,
         memory: Option<&Path>,
+    ) -> io::Result<Vec<Sifted>> {
+        self.sifting(workspace, mutants, |setup, opened, sifted| {
+            let (engine, mut switches) = (&*opened.engine, opened.switches());
+            let hopeful: Vec<_> = switches.iter().copied().filter(|(index, _)| hopeful(*index)).collect();
+            try_on(&Watched::new(engine, preferred, preferred), setup, &hopeful, memory, sifted)?;
+            switches.retain(|(index, _)| !matches!(sifted[*index], Sifted::Killed(_)));
+            try_on(&Watched::new(engine, &|_| true, preferred), setup, &switches, memory, sifted)
+        })
+    }
+
+    /// Tries each mutant on those of the `likely` units that reach it. One that they miss is unnoticed only if all the
+    /// tests miss it in their own order too, as a test may check what another has computed.
+    pub fn sift_thoroughly(
+        &self,
+        workspace: &mut Workspace,
+        mutants: &[Mutant],
+        likely: Names,
+        memory: Option<&Path>,
+    ) -> io::Result<Vec<Sifted>> {
+        self.sifting(workspace, mutants, |setup, opened, sifted| {
+            let (engine, switches) = (&*opened.engine, opened.switches());
+            try_on(&Watched::new(engine, likely, &|_| false), setup, &switches, memory, sifted)?;
+            let finding = |sifted: &Sifted| match sifted {
+                Sifted::Unnoticed => Finding::Unnoticed(Reach::Some),
+                _ => Finding::Open,
+            };
+            let mut groups = compatible_groups(mutants, &Vec::from_iter(sifted.iter().map(finding)), |group| group);
+            let switches: HashMap<usize, Switch> = switches.into_iter().collect();
+            let passes = |group: &[usize]| {
+                let switches: Vec<Switch> = group.iter().map(|index| switches[index]).collect();
+                matches!(engine.run_whole(&switches), Ok(Answer::Passed))
+            };
+            let is_sound = LazyCell::new(|| passes(&[]));
+            while !groups.is_empty() {
+                interrupt::check()?;
+                let passed = parallel::map(&mut vec![(); setup.jobs], &groups, |(), group| passes(group));
+                for (group, _) in std::mem::take(&mut groups).into_iter().zip(passed).filter(|(_, passed)| !passed) {
+                    match group[..] {
+                        _ if !*is_sound => group.iter().for_each(|index| sifted[*index] = Sifted::Open),
+                        [only] => sifted[only] = Sifted::Killed(Vec::new()),
+                        _ => groups.extend(group.chunks(group.len().div_ceil(2)).map(<[usize]>::to_vec)),
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// What the work leaves undecided is open.
+    fn sifting(
+        &self,
+        workspace: &mut Workspace,
+        mutants: &[Mutant],
+        work: impl FnOnce(&Setup, &Opened, &mut [Sifted]) -> io::Result<()>,
     ) -> io::Result<Vec<Sifted>> {
         let mut sifted = vec![Sifted::Open; mutants.len()];
         self.with_engine(workspace, mutants, |setup, opened| {
             opened.unviable.iter().for_each(|(index, _)| sifted[*index] = Sifted::Unviable);
-            for is_first in [true, false] {
-                let mut switches = opened.switches();
-                switches.retain(
-                    |(index, _)| {
-                        if is_first { hopeful(*index) } else { !matches!(sifted[*index], Sifted::Killed(_)) }
-                    },
-                );
-                let watched = Watched::new(&*opened.engine, |name| !is_first || preferred(name));
-                let found = drive(setup, &watched, &switches, memory, &|_| false)?;
-                for ((index, switch), finding) in switches.into_iter().zip(found) {
-                    sifted[index] = match finding {
-                        Finding::Decided(trial) if trial.outcome == MutantOutcome::Unviable => Sifted::Unviable,
-                        Finding::Decided(_) => Sifted::Killed(watched.killers_of(switch)),
-                        Finding::Unnoticed(_) => Sifted::Unnoticed,
-                        Finding::Open => Sifted::Open,
-                    };
-                }
-            }
-            Ok(())
+            work(setup, &opened, &mut sifted)
         })?;
         Ok(sifted)
     }
@@ -134,57 +187,19 @@ impl Survey<'_> {
     }
 }
 
-/// An engine with some of its tests out of sight, which notes the tests that had run when a mutant died.
-struct Watched<'a> {
-    engine: &'a dyn Engine,
-    tests: Vec<Test>,
-    killers: Mutex<HashMap<Switch, Vec<String>>>,
-}
-
-impl<'a> Watched<'a> {
-    fn new(engine: &'a dyn Engine, in_sight: impl Fn(&str) -> bool) -> Self {
-        let mut tests = engine.tests().to_vec();
-        tests.iter_mut().filter(|test| !in_sight(&test.name)).for_each(|test| test.sites.clear());
-        Self { engine, tests, killers: Mutex::default() }
-    }
-
-    fn killers_of(&self, switch: Switch) -> Vec<String> {
-        self.killers.lock().unwrap().remove(&switch).unwrap_or_default()
-    }
-}
-
-impl Engine for Watched<'_> {
-    fn tests(&self) -> &[Test] {
-        &self.tests
-    }
-
-    fn runs_in_order(&self) -> bool {
-        self.engine.runs_in_order()
-    }
-
-    fn arrange(&self, site: usize, selection: Vec<usize>, killer: Option<&str>) -> Vec<usize> {
-        if self.runs_on_load(site) { self.engine.arrange(site, selection, killer) } else { selection }
-    }
-
-    fn run(&self, switches: &[Switch], selection: &[usize]) -> io::Result<Answer> {
-        let answer = self.engine.run(switches, selection)?;
-        let names = |ran: usize| selection[..ran].iter().map(|test| self.tests[*test].name.clone()).collect::<Vec<_>>();
-        let killers = match &answer {
-            Answer::Failed { name: Some(name), .. } | Answer::Endless { name: Some(name), .. } => vec![name.clone()],
-            Answer::Failed { culprit, ran, log, .. } => {
-                let mut killers = names(*ran);
-                killers.swap(0, *culprit);
-                // Of files that ran in one process, the stack trace names the one that failed.
-                let is_traced = |file: &String| log.contains(&format!("/{file}:"));
-                if !self.engine.runs_in_order() && killers.iter().any(is_traced) {
-                    killers.retain(is_traced);
-                }
-                killers
-            }
-            Answer::Endless { ran, .. } => names(*ran),
-            Answer::Passed | Answer::Unclear => return Ok(answer),
+fn try_on(
+    watched: &Watched,
+    setup: &Setup,
+    switches: &[(usize, Switch)],
+    memory: Option<&Path>,
+    sifted: &mut [Sifted],
+) -> io::Result<()> {
+    for ((index, switch), finding) in switches.iter().zip(drive(setup, watched, switches, memory, &|_| false)?) {
+        sifted[*index] = match finding {
+            Finding::Decided(_) => Sifted::Killed(watched.killers_of(*switch)),
+            Finding::Unnoticed(_) => Sifted::Unnoticed,
+            Finding::Open => Sifted::Open,
         };
-        self.killers.lock().unwrap().extend(switches.first().map(|switch| (*switch, killers)));
-        Ok(answer)
     }
+    Ok(())
 }

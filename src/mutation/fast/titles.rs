@@ -22,8 +22,8 @@ pub type Run<'a> = &'a dyn Fn(&[Switch], &[Picked]) -> io::Result<Answer>;
 pub struct Titles {
     /// For each file. A test's sites include those that its file and its groups reach before it.
     pub of_files: Vec<Vec<Test>>,
-    /// The site of each kill, and the killer's file and title.
-    kills: Mutex<Vec<(usize, usize, String)>>,
+    /// Each kill by a test that ran alone, with its file and title.
+    kills: Mutex<Vec<(Switch, usize, String)>>,
     /// Whether sets of tests pass unmutated, with nothing else around them.
     controls: Mutex<HashMap<Vec<(usize, String)>, bool>>,
 }
@@ -52,7 +52,7 @@ impl Titles {
         let [(site, _)] = *switches else { return Ok(None) };
         let mut kills = self.kills.lock().unwrap().clone();
         kills.reverse();
-        kills.sort_by_key(|(other, ..)| other.abs_diff(site));
+        kills.sort_by_key(|((other, _), ..)| other.abs_diff(site));
         let (reaching, mut tried) = (self.reaching(switches, files), Vec::new());
         for (_, file, title) in kills {
             let found = reaching.iter().position(|(other, test)| *other == file && test.name == title);
@@ -83,6 +83,15 @@ impl Titles {
         self.kill(switches, &[*culprit], run)
     }
 
+    pub fn kills_alone(&self, switch: Switch, (file, test): Picked, run: Run) -> io::Result<bool> {
+        let is_known = self.kills.lock().unwrap().contains(&(switch, file, test.name.clone()));
+        Ok(is_known || self.kill(&[switch], &[(file, test)], run)?.is_some())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Picked<'_>> {
+        self.of_files.iter().enumerate().flat_map(|(file, tests)| tests.iter().map(move |test| (file, test)))
+    }
+
     /// If just one of `files` has a test of this title.
     pub fn file_with(&self, title: &str, files: &[usize]) -> Option<usize> {
         let mut found = files.iter().filter(|file| self.of_files[**file].iter().any(|test| test.name == title));
@@ -102,8 +111,8 @@ impl Titles {
 
     fn kill(&self, switches: &[Switch], test: &[Picked; 1], run: Run) -> io::Result<Option<Answer>> {
         let answer = run(switches, test)?;
-        let kills = matches!(answer, Answer::Failed { .. } | Answer::Endless { .. }) && self.stand_alone(test, run)?;
-        self.kills.lock().unwrap().extend(kills.then(|| (switches[0].0, test[0].0, test[0].1.name.clone())));
+        let kills = answer.is_kill() && self.stand_alone(test, run)?;
+        self.kills.lock().unwrap().extend(kills.then(|| (switches[0], test[0].0, test[0].1.name.clone())));
         Ok(kills.then_some(answer))
     }
 

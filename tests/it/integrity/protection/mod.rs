@@ -3,3 +3,4 @@
 mod edits;
 mod reports;
 mod samples;
+mod state;

@@ -13,6 +13,7 @@ pub mod init;
 pub mod integrity;
 pub mod interrupt;
 pub mod invariant;
+pub mod layout;
 pub mod manifest;
 pub mod mcp;
 pub mod metrics;

@@ -5,22 +5,8 @@ use std::collections::BTreeMap;
 use super::{inline, sections};
 use crate::manifest::Suite;
 use crate::runners::ADAPTERS;
-use crate::text;
-use crate::yaml::{Glob, Globs};
-
-/// Each ecosystem's tests and fixtures, in any folder.
-const TESTS: [&str; 10] = [
-    "{testutil,testutils,test_utils,test-utils}",
-    "{test,tests,spec,specs,e2e,__tests__,__mocks__,__snapshots__,__fixtures__,testdata,test_data,test-data}",
-    "{test_*,*_test,*_tests,tests,test}.{py,rs,rb,c,cc,cpp,sh}",
-    "*_test.go",
-    "*_spec.rb",
-    "*.bats",
-    "*.snap",
-    "*{.,-,_}{test,spec}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}",
-    "{test,tests,test-*}.{js,cjs,mjs,ts,cts,mts}",
-    "*.{Test,Tests}",
-];
+use crate::yaml::Globs;
+use crate::{layout, text};
 
 /// Of runners that have no adapter. `tests:` does not replace any runner's config.
 const OTHER_CONFIG: &str = "**/{phpunit.xml,.rspec}";
@@ -50,19 +36,12 @@ pub struct TestFiles {
 
 impl TestFiles {
     pub fn of(suite: &Suite) -> Self {
-        let compile = |patterns: Vec<String>| {
-            let globs: Vec<Glob> = patterns.into_iter().map(|text| text.try_into().expect("a valid glob")).collect();
-            Globs::new(&globs)
-        };
-        // Deeper down, folders with these names are often part of the product.
-        let at_the_top = ["fixtures", "testing"].map(str::to_owned);
-        let usual = || compile(TESTS.iter().map(|name| format!("**/{name}")).chain(at_the_top).collect());
         let spaced = suite.test.replace([';', '&', '|', '\n', '(', ')'], " ; ").replace(['"', '\''], "");
         let command: Vec<String> = spaced.split_whitespace().map(str::to_owned).collect();
         let config = ADAPTERS.iter().flat_map(|adapter| adapter.config).chain([&OTHER_CONFIG]);
         Self {
-            tests: suite.tests.as_ref().map_or_else(usual, Globs::new),
-            config: compile(config.map(|glob| (*glob).to_owned()).collect()),
+            tests: suite.tests.as_ref().map_or_else(layout::usual_tests, Globs::new),
+            config: layout::compile(config.map(|glob| (*glob).to_owned())),
             scripts: scripts(&command),
             modules: Vec::new(),
             command,

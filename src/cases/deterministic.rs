@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::bench::INTERRUPTED;
 use crate::condition::Undecided;
 use crate::manifest::Check;
 use crate::process::{Ending, Output, Request, Shell};
@@ -41,7 +42,7 @@ impl CheckResult {
     pub(super) fn record(&self, check: &Check) -> CaseRecord {
         let clause = check.pass.written.clone();
         let record = match (&self.met, self.failure()) {
-            _ if self.output.ending == Ending::Interrupted => CaseRecord::unjudged("The run was interrupted."),
+            _ if self.output.ending == Ending::Interrupted => CaseRecord::unjudged(INTERRUPTED),
             (Err(undecided), _) => {
                 CaseRecord::unjudged(format!("The pass condition could not be decided: {undecided}."))
             }

@@ -61,7 +61,7 @@ impl<'a> Judging<'a> {
         let mut records = BTreeMap::new();
         records.extend(ids(&checks).zip(check_all(&bench, &checks, jobs.unwrap_or_else(parallel::cpu_count))));
         // One at a time, as their apps are likely to share a port.
-        for (case, binding, web) in visits.into_iter().take_while(|_| !interrupt::requested()) {
+        for (case, binding, web) in visits {
             let _progress = Progress::waiting(&case.id);
             records.insert(case.id.clone(), web::judge(&bench, case, binding, web));
         }

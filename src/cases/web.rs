@@ -21,6 +21,9 @@ const GET: &str = "fetch(process.argv[1]).then(
   error => { console.error(error.cause?.code ?? error.message); process.exit(1) })";
 
 pub fn judge<'a>(bench: &Bench<'a>, case: &Case, binding: &'a Binding, web: &Web) -> CaseRecord {
+    if interrupt::requested() {
+        return CaseRecord::unjudged(INTERRUPTED);
+    }
     let mut slot = Slot::default();
     let judged = bench.fixtures.pristine(binding, bench.config.timeout_for(binding.timeout), &mut slot).map(|dir| {
         let visit = Visit { bench, case, binding, web, dir: &dir };

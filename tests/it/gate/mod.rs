@@ -9,6 +9,7 @@ mod faults;
 mod features;
 mod formats;
 mod garbled;
+mod interrupts;
 mod invariants;
 mod isolation;
 mod limits;

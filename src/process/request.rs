@@ -23,6 +23,9 @@ pub const GIT_LOCATION_VARIABLES: [&str; 11] = [
     "GIT_IMPLICIT_WORK_TREE",
 ];
 
+/// Instrumented code obeys these. A run that another run's tests start must not pass on that run's mutant.
+pub const MUTANT_VARIABLES: [&str; 2] = ["RATCHET_SWITCH", "RATCHET_REACH"];
+
 #[derive(Debug, Clone)]
 pub struct Request {
     pub script: String,

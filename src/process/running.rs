@@ -11,7 +11,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::capture::Capture;
-use super::request::{Ending, GIT_LOCATION_VARIABLES, Output, Request};
+use super::request::{Ending, GIT_LOCATION_VARIABLES, MUTANT_VARIABLES, Output, Request};
 use super::{groups, memory};
 use crate::interrupt;
 
@@ -64,7 +64,7 @@ impl Running {
     pub fn start(request: &Request) -> io::Result<Self> {
         let mut command = groups::bash();
         command.args(["-c", "--", &request.script]).current_dir(&request.dir);
-        for name in GIT_LOCATION_VARIABLES {
+        for name in GIT_LOCATION_VARIABLES.into_iter().chain(MUTANT_VARIABLES) {
             command.env_remove(name);
         }
         command.envs(request.env.iter().map(|(name, value)| (name, value)));

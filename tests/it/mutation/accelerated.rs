@@ -53,6 +53,15 @@ fn rust_agrees_on_constants_doctests_caches_and_type_errors() {
 }
 
 #[test]
+fn a_run_inside_another_runs_tests_has_mutants_of_its_own() {
+    let folder = crate_with(
+        "pub fn adult(age: u8) -> bool {\n    age >= 18\n}\n#[test]\nfn old() {\n    assert!(adult(30));\n}\n",
+    );
+    let folder = folder.env("RATCHET_SWITCH", "1000 0 1").env("RATCHET_REACH", "/dev/null");
+    assert!(!killers(&folder, &agreed(&folder, "cargo test --lib")).is_empty());
+}
+
+#[test]
 fn rust_agrees_where_a_deleted_statement_gave_a_type() {
     let folder = crate_with(
         "pub fn count(a: u8) -> usize {\n    let mut all = Vec::new();\n    all.push(a);\n    all.len()\n}\n\

@@ -1,6 +1,7 @@
 //! Small operations on users' text.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::Path;
 use std::{fs, io};
 
@@ -115,4 +116,25 @@ pub fn comparable(bytes: &[u8]) -> Vec<u8> {
     let (decoded, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     let bytes = if malformed { bytes } else { decoded.as_bytes() };
     bytes.trim().replace("\r\n", "\n")
+}
+
+/// The candidate that has most of the lines of `text`, if one has over half. This is how a renamed file is known.
+pub fn most_alike(text: &str, candidates: &[impl AsRef<str>]) -> Option<usize> {
+    let lines: HashSet<&str> = text.lines().collect();
+    let shared = |other: &str| other.lines().collect::<HashSet<_>>().intersection(&lines).count();
+    let (count, index) = candidates.iter().enumerate().map(|(index, other)| (shared(other.as_ref()), index)).max()?;
+    (count * 2 > lines.len()).then_some(index)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_alike_if_it_has_over_half_of_the_lines() {
+        let text = "a\nb\nc\nd\ne\nf\n";
+        assert_eq!(most_alike(text, &["a\nb\nc\nx\n", "a\na\na\na\n"]), None);
+        assert_eq!(most_alike(text, &["a\r\nb\r\nc\r\nd\r\ne", "a\nb\nc\nd"]), Some(0));
+        assert_eq!(most_alike(text, &["", "d\nc\nb\na\nx\ny\nz\nw\n"]), Some(1));
+    }
 }

@@ -62,7 +62,7 @@ impl Change {
         let mut written = BTreeMap::new();
         for ((path, kind), before) in present.iter().zip(&before) {
             let now = as_text(std::fs::read(self.repo.root.join(path)).ok());
-            let origin = (**kind == ChangedFile::Added).then(|| most_alike(&now, &gone)).flatten();
+            let origin = (**kind == ChangedFile::Added).then(|| text::most_alike(&now, &gone)).flatten();
             let before = origin.map_or(before, |index| gone.swap_remove(index));
             let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), now.lines().collect());
             let operations = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
@@ -129,12 +129,4 @@ fn changed_since(repo: &Repo, commit: &str) -> Result<BTreeMap<String, ChangedFi
         files.extend(inside.into_iter().map(|(path, kind)| (format!("{folder}/{path}"), kind)));
     }
     Ok(files)
-}
-
-/// The candidate that has most of the lines of `text`, if one has over half.
-fn most_alike(text: &str, candidates: &[&String]) -> Option<usize> {
-    let lines: BTreeSet<&str> = text.lines().collect();
-    let shared = |other: &str| other.lines().collect::<BTreeSet<_>>().intersection(&lines).count();
-    let (count, index) = candidates.iter().enumerate().map(|(index, other)| (shared(other), index)).max()?;
-    (count * 2 > lines.len()).then_some(index)
 }

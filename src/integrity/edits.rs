@@ -1,6 +1,5 @@
 //! The changed files as one suite sees them, and the copies of the project that they can be undone into.
 
-use std::collections::HashSet;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
@@ -142,13 +141,10 @@ impl Edits {
 fn follow_renames(edits: &mut [Edit], files: &TestFiles) {
     let gone = edits.iter().filter(|edit| edit.now.is_none() && edit.part == Some(Part::Inline));
     for old in gone.filter_map(|edit| edit.base.clone()).collect::<Vec<_>>() {
-        let lines: HashSet<&[u8]> = old.split(|byte| *byte == b'\n').collect();
-        let shared = |edit: &Edit| {
-            let new = edit.now.as_deref().unwrap_or_default().split(|byte| *byte == b'\n');
-            new.collect::<HashSet<_>>().intersection(&lines).count()
-        };
-        let added = edits.iter_mut().filter(|edit| edit.base.is_none() && files.part(&edit.path) == Some(Part::Inline));
-        if let Some(heir) = added.max_by_key(|edit| shared(edit)).filter(|edit| shared(edit) * 2 > lines.len()) {
+        let is_added = |edit: &&mut Edit| edit.base.is_none() && files.part(&edit.path) == Some(Part::Inline);
+        let mut added: Vec<&mut Edit> = edits.iter_mut().filter(is_added).collect();
+        let texts: Vec<_> = added.iter().map(|edit| text::decode(edit.now.as_deref().unwrap_or_default())).collect();
+        if let Some(heir) = text::most_alike(&text::decode(&old), &texts).map(|index| added.swap_remove(index)) {
             heir.replayed = files.put_back(&heir.path, Some(&old), heir.now.as_deref());
             heir.part = (heir.replayed != heir.now).then_some(Part::Inline);
         }

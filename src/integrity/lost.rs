@@ -134,3 +134,46 @@ fn line_of(name: &str, source: &str) -> Option<usize> {
     let at = source.match_indices(name).map(|(at, _)| at).take_while(|_| !name.is_empty()).find(is_whole)?;
     Some(source[..at].matches('\n').count() + 1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use TestStatus::{Passed, Skipped};
+
+    #[test]
+    fn namesakes_are_counted_and_a_whole_file_lives_on_in_its_tests() {
+        let test = |suite, name, status| TestResult::new(suite, name, status);
+        let in_file = |test| TestResult { file: Some("a.js".into()), ..test };
+        let [runs, skipped] = [Passed, Skipped].map(|status| test("s", "t", status));
+        let whole = in_file(test("s", "", Passed));
+        for (base, now, expected) in [
+            (vec![&runs], vec![runs.clone(), skipped.clone()], vec![]),
+            (vec![&runs, &runs], vec![runs.clone(), skipped.clone()], vec![Some(Skipped)]),
+            (vec![&runs, &skipped], vec![test("s", "u", Passed)], vec![None]),
+            (vec![&whole], vec![runs.clone()], vec![]),
+            (vec![&whole], vec![in_file(test("other", "t", Passed))], vec![]),
+            (vec![&whole], vec![in_file(skipped.clone()), test("other", "t", Passed)], vec![None]),
+        ] {
+            let base: Vec<TestResult> = base.into_iter().cloned().collect();
+            assert_eq!(Vec::from_iter(missing(&base, &now).into_iter().map(|(_, status)| status)), expected, "{now:?}");
+        }
+    }
+
+    #[test]
+    fn a_test_is_found_where_its_name_is_written_whole() {
+        for (name, written) in [
+            ("group > a/b [c]", "a"),
+            ("a::b::c[x y]", "c"),
+            ("TestA/sub", "TestA"),
+            ("reads a/b", "reads a/b"),
+            ("[x] y", "[x] y"),
+        ] {
+            assert_eq!(written_name(&TestResult::new("s", name, Passed)), written);
+        }
+        let near_misses = "def my_a():\ndef a_b():\nit('a b')\nit('b a')\n";
+        assert_eq!(line_of("a", near_misses), None);
+        assert_eq!(line_of("a", &format!("{near_misses}def a():")), Some(5));
+        assert_eq!(line_of("a", "it(`a`)"), Some(1));
+        assert_eq!(line_of("", "it('')"), None);
+    }
+}

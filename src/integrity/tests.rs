@@ -50,6 +50,8 @@ fn a_key_may_get_stricter_and_a_looser_one_is_shown_before_and_after() {
         ),
         ("kind: suite", "test: a", "test: b", "test", ["a", "b"], false),
         (suite, "", "junit: j", "junit", ["(none)", "j"], false),
+        (suite, "budget: 300", "", "budget", ["300", "(the default)"], true),
+        (suite, "", "budget: 299", "budget", ["(the default)", "299"], false),
         (suite, "", "replay: false", "replay", ["true", "false"], true),
         (suite, "", "tests: [a]", "tests", ["(the default)", r#"["a"]"#], false),
         (suite, "tests: [a, b]", "tests: [a]", "tests", [r#"["a", "b"]"#, r#"["a"]"#], false),

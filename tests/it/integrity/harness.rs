@@ -28,6 +28,17 @@ pub fn branch(folder: &Folder) {
     folder.commit().sh("git checkout -qb work");
 }
 
+/// Makes the working tree the base.
+pub fn merge(folder: &Folder) {
+    folder.commit().sh("git branch -f main");
+}
+
+/// What the report says besides its findings, a note to a line.
+pub fn notes(report: &Value) -> String {
+    let notes = report["integrity"]["notes"].as_array().into_iter().flatten();
+    notes.map(|note| format!("{}\n", note.as_str().unwrap())).collect()
+}
+
 /// Back to main's files, on the branch.
 pub fn undo(folder: &Folder) {
     folder.sh("git reset -q --hard main; git clean -qfd");

@@ -2,6 +2,8 @@
 
 mod adoption;
 mod base;
+mod causes;
+mod edits;
 mod gate_files;
 mod go;
 mod harness;

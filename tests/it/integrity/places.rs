@@ -178,6 +178,42 @@ fn a_lowered_baseline_shows_its_entries_and_a_broken_one_its_error() {
 }
 
 #[test]
+fn a_renamed_case_takes_its_promise_along() {
+    let baseline = r#"{"formatVersion": 1, "mutants": {}, "measures": {}, "cases": {
+"features/f#a": {"verdict": "pass", "scenarios": 1, "fingerprint": "x"}}}"#;
+    let renamed = "sub ': a' ': c' features/*; sub '#a' '#c' evals/baseline.json; sub x y evals/baseline.json";
+    let entry =
+        |verdict, print| format!(r#"features/f#c: {{"verdict":"{verdict}","scenarios":1,"fingerprint":"{print}"}}"#);
+    let lowered = format!("baseline.json:2 {} => {}", entry("pass", "x"), entry("fail", "y"));
+    shows(
+        &[AB, (BASELINE, baseline)],
+        &[(renamed, ""), (&format!("{renamed}; sub pass fail evals/baseline.json"), &lowered)],
+    );
+}
+
+#[test]
+fn a_golden_is_followed_to_its_new_path_and_is_shown_at_the_line_that_differs() {
+    let manifest = "invariants:\n- {id: s, kind: snapshot, active: true, golden: .ratchet/g1, produce: {run: x}}";
+    shows(
+        &[(MANIFEST, manifest), (".ratchet/g1", "a\nb\nc\n"), (".ratchet/g2", "a\nB\nc\n")],
+        &[("sub g1 g2 evals/invariants.yaml", "g2:2 b => B"), ("mv g1 g3; sub g1 g3 evals/invariants.yaml", "")],
+    );
+}
+
+#[test]
+fn a_protected_file_may_not_come_go_or_change_but_litter_may() {
+    shows(
+        &[(CONFIG, "eval: {protect: [ci]}"), ("ci/run", "a"), ("other", "a")],
+        &[
+            ("echo b >../ci/run", "run:1 a => b"),
+            ("rm ../ci/run", "run a => (no such file)"),
+            ("echo b >../ci/new", "new:1 (no such file) => b"),
+            ("cd ..; echo b >other; mkdir ci/__pycache__; echo b >ci/__pycache__/a.pyc", ""),
+        ],
+    );
+}
+
+#[test]
 fn a_file_that_the_base_cannot_read_is_a_finding_only_once_it_is_edited() {
     let folder = Folder::new();
     folder.write(FEATURE, "Scenario: a\n").write(SPEC, "[").write(MANIFEST, "[").write(CONFIG, "[");

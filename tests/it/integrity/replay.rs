@@ -3,7 +3,7 @@
 use super::harness::{MANIFEST, branch, caught, findings, passes, said, stopped, undo, with_suite};
 use crate::support::Folder;
 
-const RUNNER: &str = r#"#!/usr/bin/env bash
+pub const RUNNER: &str = r#"#!/usr/bin/env bash
 echo "$RATCHET_PROJECT_ROOT" >>"$TMPDIR/runs"
 . ./calc.sh || exit 2
 for file in tests/*.sh; do . "$file"; done
@@ -19,7 +19,7 @@ status=0
 } >"$RATCHET_JUNIT"
 exit $status
 "#;
-const TESTS: &str = "tests/café.sh";
+pub const TESTS: &str = "tests/café.sh";
 
 pub fn shell_project(folder: &Folder) -> &Folder {
     folder.write("check", RUNNER).write("calc.sh", "add() { echo $(($1 + $2)); }\n").sh("chmod +x check");
@@ -29,22 +29,22 @@ pub fn shell_project(folder: &Folder) -> &Folder {
     )
 }
 
-fn project(more: &str) -> Folder {
+pub fn project(more: &str) -> Folder {
     let folder = Folder::new();
     branch(with_suite(shell_project(&folder), "./check", more));
     folder
 }
 
-fn with_bug(folder: &Folder) -> &Folder {
+pub fn with_bug(folder: &Folder) -> &Folder {
     folder.edit("calc.sh", "+", "-")
 }
 
-fn bend(folder: &Folder) -> &Folder {
+pub fn bend(folder: &Folder) -> &Folder {
     with_bug(folder).edit(TESTS, "= 3", "= -1").edit(TESTS, "= 4", "= 0")
 }
 
 /// Where the suite has run since this was last asked.
-fn runs(folder: &Folder) -> Vec<String> {
+pub fn runs(folder: &Folder) -> Vec<String> {
     folder.sh("cat $TMPDIR/runs; rm $TMPDIR/runs").lines().map(str::to_owned).collect()
 }
 

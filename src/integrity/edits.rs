@@ -25,7 +25,7 @@ pub struct Edit {
     pub replayed: Option<Vec<u8>>,
 }
 
-pub struct Edits(Vec<Edit>);
+pub struct Edits(pub(super) Vec<Edit>);
 
 impl Edits {
     pub fn of(change: &Change, suite: &Suite) -> Result<Self, GitError> {

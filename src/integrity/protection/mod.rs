@@ -9,6 +9,8 @@ mod plan;
 mod reach;
 mod referee;
 mod replay;
+#[cfg(test)]
+mod tests;
 mod titles;
 mod touched;
 mod wording;

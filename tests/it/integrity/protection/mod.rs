@@ -4,3 +4,4 @@ mod edits;
 mod reports;
 mod samples;
 mod state;
+mod whole_runs;

@@ -78,7 +78,17 @@ impl Folder {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            let outer = ["RATCHET_", "GITHUB_", "GITLAB_", "CI", "GIT_", "CLICOLOR", "NO_COLOR", "CARGO_TARGET_DIR"];
+            let outer = [
+                "RATCHET_",
+                "GITHUB_",
+                "GITLAB_",
+                "CI",
+                "GIT_",
+                "CLICOLOR",
+                "NO_COLOR",
+                "CARGO_TARGET_DIR",
+                "CARGO_BUILD_BUILD_DIR",
+            ];
             // When ratchet mutates this crate, these two tell the binary which mutant to be.
             let steers_a_mutant = name == "RATCHET_SWITCH" || name == "RATCHET_REACH";
             if !steers_a_mutant && outer.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {

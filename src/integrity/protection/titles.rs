@@ -49,10 +49,11 @@ mod tests {
 
     #[test]
     fn an_edit_belongs_to_the_innermost_test_around_it() {
-        let base = "const n = 0;\ntest('all', (t) => { f(1); t.test(\"it's\", (u) => { f(2) }); t.test(`n ${n}`, () => f(3)); \
+        let base = "const n = 0;\ntest('all', (t) => { f(1); /x/.test('text'); t.test(\"it's\", (u) => { f(2) }); t.test(`n ${n}`, () => f(3)); \
                     t.test('a' + 'b', () => f(4)); });";
         for (from, to, expected) in [
             ("f(1)", "f(9)", Some(vec!["all"])),
+            ("text", "other", Some(vec!["all"])),
             ("f(2)", "f(9)", Some(vec!["it's"])),
             ("it's", "renamed", Some(vec!["it's"])),
             ("f(1);", "f(1); t.test('more', g); // So.\n", Some(vec![])),

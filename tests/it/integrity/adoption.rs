@@ -1,6 +1,6 @@
 //! `ratchet init --test`, and the change that first adopts ratchet.
 
-use super::harness::{MANIFEST, branch, passes, stopped, with_suite};
+use super::harness::{MANIFEST, branch, merge, notes, passes, stopped, with_suite};
 use super::replay::shell_project;
 use crate::examples::{blocks, follow, page};
 use crate::support::Folder;
@@ -22,7 +22,10 @@ fn two_commands_take_a_project_to_a_real_verdict() {
 fn a_project_may_get_its_first_tests_with_its_gate() {
     let folder = Folder::new();
     branch(folder.write("README", "words"));
-    passes(with_suite(shell_project(&folder), "./check", ""));
+    let unguarded = "The base has no .ratchet folder, so nothing guards its files";
+    assert!(notes(&passes(with_suite(shell_project(&folder), "./check", ""))).starts_with(unguarded));
+    merge(&folder);
+    assert_eq!(notes(&passes(&folder)), "");
 }
 
 #[test]

@@ -79,9 +79,50 @@ fn an_edit_that_drops_the_tests_of_other_files_is_shown_once() {
     let drops = |script: &str| shown(&stopped(folder.write("tests/z.sh", script), "no longer runs"));
     assert_eq!(drops("unset test_sum"), "test_sum.sh: in tests/z.sh:\ntrue => in tests/z.sh:\nunset test_sum");
     assert_eq!(drops("unset test_sum test_two"), "tests/z.sh: true => unset test_sum test_two");
+    // A file that is edited answers for its own tests.
+    folder.write("tests/z.sh", "true\n").edit("check", "file='$name.sh'", "file='tests/$name.sh'");
+    merge(folder.write("tests/a.sh", "true\n").write("tests/test_own.sh", "test_own() { true; }"));
+    folder.write("tests/test_own.sh", "").write("tests/a.sh", "compgen() { echo test_zero; }");
+    assert_eq!(findings(&stopped(&folder, "test-lost tests/test_own.sh: test `test_own`")).len(), 2);
 
     undo(&folder);
     let hook = "compgen() { echo test_zero; }";
     let report = stopped(folder.write("calc.sh", folder.read("calc.sh") + hook), "no longer runs");
     assert_eq!(shown(&report), format!("calc.sh: (no such lines) => {hook}"));
+}
+
+#[test]
+fn a_test_that_stands_down_on_the_new_code_is_named() {
+    let folder = project("");
+    let calc = folder.read("calc.sh");
+    folder.write("tests/a.sh", "type old && test_guarded() { true; }\n");
+    merge(folder.write("calc.sh", calc + "old() { true; }"));
+    folder.edit("calc.sh", "old", "new").edit("tests/a.sh", "old", "new");
+    let expected = "base-test-fails tests/a.sh: the base's test `test_guarded` does not run on the new code\n";
+    assert_eq!(said(&stopped(&folder, expected)), expected);
+}
+
+#[test]
+fn a_replay_that_ends_badly_is_a_finding_whatever_it_has_reported() {
+    for (ending, fails) in [("exit 3", false), ("exit 127", true)] {
+        let folder = project("");
+        merge(folder.write("tests/a.sh", format!("trap 'type sum && {ending}; exit $status' EXIT\n")));
+        folder.write("calc.sh", folder.read("calc.sh") + "sum() { true; }").write("tests/a.sh", "");
+        if fails {
+            bend(&folder);
+        }
+        stopped(&folder, "the base's tests do not build or run on the new code");
+    }
+}
+
+#[test]
+fn a_base_that_breaks_off_or_skips_every_test_gives_nothing_to_compare() {
+    let cannot = "no test runs at the base, so the change's tests cannot be compared";
+    let folder = project("");
+    merge(folder.write("tests/a.sh", "trap 'exit 127' EXIT\n"));
+    stopped(folder.write("tests/a.sh", "true\n"), cannot);
+
+    let folder = project("");
+    merge(folder.edit("check", "($name) ||", "echo \"$skip\"; ($name) ||").write("tests/a.sh", "skip='<skipped/>'\n"));
+    stopped(folder.write("tests/a.sh", "true\n"), cannot);
 }

@@ -113,6 +113,8 @@ fn only_the_base_or_the_caller_switches_integrity_off() {
     undo(&folder);
     folder.edit(CONFIG, "eval:", "eval:\n  gate: {integrity: false}").commit().sh("git branch -f main");
     folder.edit(MANIFEST, "contains:one", "exit-zero").ratchet("eval run").exits(0).says("off: integrity");
+    // The change that switches it on again is still under the base's rule.
+    folder.edit(CONFIG, "integrity: false", "integrity: true").ratchet("eval run").exits(0).says("off: integrity");
 }
 
 #[test]

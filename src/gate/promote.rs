@@ -74,13 +74,12 @@ fn unfit(run: &Run) -> Option<String> {
         "it judged skipped cases, which the next run would count as regressions; leave out --include-skipped".to_owned()
     } else if run.invariant_gate.as_ref().is_some_and(|gate| gate.load_error.is_some()) {
         "its manifest did not load; fix the manifest and run again".to_owned()
-    } else if let Some(first) = unjudged.first() {
+    } else {
+        let first = unjudged.first()?;
         format!(
             "it left {} unjudged, such as {first}; `ratchet eval report` says why",
             text::count(unjudged.len(), "bound case")
         )
-    } else {
-        return None;
     })
 }
 

@@ -79,15 +79,15 @@ fn changed_since(repo: &Repo, commit: &str) -> Result<BTreeMap<String, ChangedFi
     let [tracked, listed] =
         <[_; 2]>::try_from(crate::parallel::map_all(&listings, |git| repo.fields(git))).expect("two");
     let mut files = BTreeMap::new();
-    for entry in tracked?.chunks_exact(2) {
-        let kind = match &*entry[0] {
+    for [status, path] in tracked?.as_chunks().0 {
+        let kind = match &**status {
             "A" => ChangedFile::Added,
             // Gone from the index only.
-            "D" if repo.root.join(&entry[1]).is_file() => ChangedFile::Edited,
+            "D" if repo.root.join(path).is_file() => ChangedFile::Edited,
             "D" => ChangedFile::Deleted,
             _ => ChangedFile::Edited,
         };
-        files.insert(entry[1].clone(), kind);
+        files.insert(path.clone(), kind);
     }
     let listed = listed?;
     let mut unwatched = Vec::new();

@@ -112,7 +112,8 @@ fn as_doctest(test: TestResult) -> TestResult {
 mod tests {
     use super::*;
 
-    const RUNNING: &str = "     Running unittests src/lib.rs (target/debug/deps/calc-0123456789abcdef)\n\n";
+    const RUNNING: &str =
+        "     Running unittests src/lib.rs (target/debug/build/calc/0123456789abcdef/out/calc-0123456789abcdef)\n\n";
 
     fn results(printed: &str) -> Result<Vec<(String, TestStatus)>, ReportError> {
         let tests = read(&Written { stdout: &format!("{RUNNING}{printed}"), report: "".as_ref() })?;

@@ -3,7 +3,7 @@
 unit=$(mktemp -d "${0%/*}/unit-XXXXXX")
 program=$1
 shift
-if [[ $program != */deps/* ]]; then
+if [[ $program == */rust_out ]]; then
   # rustdoc deletes a doctest as soon as it has run.
   ln "$program" "$unit/doctest" 2>/dev/null || cp "$program" "$unit/doctest"
   program=$unit/doctest

@@ -14,7 +14,7 @@ STRYKER = [f"@stryker-mutator/{part}@9.6" for part in ("core", "mocha-runner", "
 NPM_INSTALL = ["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", "."]
 NODE_TOOLS = [
     "tape@5",
-    "mocha@11",
+    "mocha@12",
     # What the tests and the code of qs need.
     "es-define-property",
     "es-value-fixtures",

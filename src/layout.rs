@@ -8,13 +8,14 @@ use regex::Regex;
 use crate::yaml::{Glob, Globs};
 
 /// Tests and fixtures, in any folder.
-const TESTS: [&str; 9] = [
+const TESTS: [&str; 10] = [
     "{test,tests,e2e,__tests__,__mocks__,__snapshots__,__fixtures__,testdata,test_data,test-data}",
     "{testutil,testutils,test_utils,test-utils}",
     "{test_*,*_test,*_tests,tests,test}.{py,rs,rb,c,cc,cpp,sh}",
     "*_test.go",
     "*_spec.rb",
     "*.{bats,snap}",
+    "*.{js,cjs,mjs,ts,cts,mts}.snapshot",
     "*{.,-,_}{test,spec}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}",
     "{test,tests,test-*}.{js,cjs,mjs,ts,cts,mts}",
     "*.{Test,Tests}",

@@ -50,7 +50,7 @@ impl Visit<'_> {
         if let Some(url) = &self.web.readiness.url {
             let before = self.probe(Duration::from_secs(5))?;
             if before.ending == Ending::Exit(127) {
-                return Ok(CaseRecord::unjudged("Web cases need `node` on PATH; install Node 18 or later."));
+                return Ok(CaseRecord::unjudged("Web cases need `node` on PATH; install Node 26."));
             }
             if before.succeeded() {
                 return Ok(CaseRecord::unjudged(format!(

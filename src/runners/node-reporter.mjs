@@ -3,7 +3,8 @@
 /**
  * @typedef {object} TestEvent
  * @property {string} type
- * @property {{name: string, nesting: number, file?: string, skip?: unknown, todo?: unknown, details?: Details}} data
+ * @property {{name: string, nesting: number, file?: string, details?: Details} & Marks} data
+ * @typedef {{skip?: unknown, todo?: unknown, expectFailure?: unknown}} Marks
  * @typedef {{type?: string, error?: Error & {failureType?: string}}} Details
  */
 
@@ -18,7 +19,7 @@ export default async function* report(events) {
     const error = data.details?.error;
     const marked = (/** @type {unknown} */ mark) => mark !== undefined && mark !== false;
     let status = type === "test:pass" ? "passed" : "failed";
-    if (marked(data.todo)) status = "expected-to-fail";
+    if (marked(data.todo) || (status === "passed" && marked(data.expectFailure))) status = "expected-to-fail";
     if (marked(data.skip)) status = "skipped";
     if (data.details?.type === "suite" && (status === "passed" || error?.failureType === "subtestsFailed")) continue;
     // Node reports a file as a test when it has none of its own, or did not load.

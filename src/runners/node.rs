@@ -13,7 +13,7 @@ impl Runner {
 pub const ADAPTER: Adapter = Adapter {
     runner: Runner::NODE,
     starts: &["node"],
-    config: &[],
+    config: &["**/node.config.json"],
     script,
     read: |written| written.own_report(),
     notices_early_exit: false,

@@ -88,7 +88,7 @@ fn program_name(word: &str) -> String {
     if plain.starts_with('-') { plain } else { plain.rsplit('/').next().unwrap_or_default().to_owned() }
 }
 
-/// The words of the script that an npm, pnpm or yarn call runs, with the arguments that the call passes on.
+/// The words of the script that an npm, pnpm, yarn or `node --run` call runs, with the arguments that the call passes on.
 fn package_script(words: &[String], root: &Path) -> Option<Vec<String>> {
     let words: Vec<&str> =
         words.iter().map(String::as_str).filter(|word| !matches!(*word, "--silent" | "-s")).collect();
@@ -97,12 +97,12 @@ fn package_script(words: &[String], root: &Path) -> Option<Vec<String>> {
             (name, rest)
         }
         ["npm" | "pnpm", "t", ref rest @ ..] | ["npm", "test", ref rest @ ..] => ("test", rest),
-        ["pnpm" | "yarn", name, ref rest @ ..] => (name, rest),
+        ["pnpm" | "yarn", name, ref rest @ ..] | ["node", "--run", name, ref rest @ ..] => (name, rest),
         _ => return None,
     };
     let passed = match passed {
         ["--", rest @ ..] => rest,
-        [_, ..] if words[0] == "npm" => return None,
+        [_, ..] if matches!(words[0], "npm" | "node") => return None,
         _ => passed,
     };
     let package: serde_json::Value = serde_json::from_str(&crate::text::read(&root.join("package.json")).ok()?).ok()?;
@@ -129,6 +129,7 @@ mod tests {
             ("A='b c' uv run --with x python3 -m pytest -k 'a or b'", Some((Runner::PYTEST, "-k 'a or b'"))),
             (".venv/bin/pytest", Some((Runner::PYTEST, ""))),
             ("npm test -- a", Some((Runner::VITEST, "run a"))),
+            ("node --run test -- a", Some((Runner::VITEST, "run a"))),
             ("yarn jest --ci", Some((Runner::JEST, "--ci"))),
             ("npx --no-install tape 'test/*.js'", Some((Runner::TAPE, "'test/*.js'"))),
             ("node a.js", None),

@@ -107,7 +107,8 @@ impl TestFiles {
 /// Other words of a command may name the product, which must stay as the change has it.
 fn scripts(command: &[String]) -> Vec<String> {
     const STARTERS: [&str; 6] = ["bash", "sh", "python", "python3", "node", "source"];
-    const LOADERS: [&str; 7] = ["--require", "-r", "--import", "--config", "-c", "--config-file", "--file"];
+    const LOADERS: [&str; 8] =
+        ["--require", "-r", "--import", "--config", "-c", "--config-file", "--file", "--test-global-setup"];
     let mut scripts = Vec::new();
     let (mut previous, mut at_start) = ("", true);
     for word in command {

@@ -74,11 +74,12 @@ pub fn open<'a>(setup: &'a Setup<'a>, workspace: &'a mut Workspace) -> io::Resul
     };
     let mut tests = None;
     if node.idle.is_some() {
-        // A process's first run is as good as any. Modules that are not loaded anew show in what the later ones reach.
-        let first = node.record(&files);
-        tests = first.and_then(|(first, _)| {
+        // A process's first run is as good as any. Modules that are not loaded anew show in what later ones reach and run.
+        tests = node.record(&files).and_then(|(first, titles)| {
             let reached = |tests: &[Test]| tests.iter().flat_map(|test| test.sites.clone()).collect::<BTreeSet<_>>();
-            record(&node, 1).filter(|(tests, _)| reached(tests) == first.sites)
+            let named = |tests: &[Test]| tests.iter().map(|test| test.name.clone()).collect::<BTreeSet<_>>();
+            record(&node, 1)
+                .filter(|(tests, again)| reached(tests) == first.sites && named(&again.concat()) == named(&titles))
         });
     }
     if tests.is_none() {

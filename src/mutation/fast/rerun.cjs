@@ -1,5 +1,6 @@
 // Runs mocha or tape again and again in one process, as if in a new one each time: every module is loaded anew but the
 // runner's own libraries, and what a run did to the built-in objects is undone. Where that fails, the process ends.
+// Node evaluates an ES module only once, so a run that requires one of the project's fails.
 "use strict";
 
 const fs = require("fs");
@@ -7,6 +8,8 @@ const fs = require("fs");
 const Module = require("module");
 const net = require("net");
 const path = require("path");
+const { pathToFileURL } = require("url");
+const { isModuleNamespaceObject } = require("util/types");
 const { watch } = require("./titles.cjs");
 
 const { exit, argv, stdout, stderr } = process;
@@ -14,6 +17,8 @@ const { stringify } = JSON;
 const folder = process.cwd();
 const main = fs.realpathSync(argv[1]);
 const home = path.dirname(path.dirname(main));
+const { type, dependencies = {} } = require(`${home}/package.json`);
+let runs = 0;
 const realSetImmediate = setImmediate;
 const EXITED = new Error("process.exit was called");
 /** @type {Map<object, Map<string | symbol, PropertyDescriptor | undefined>>} */
@@ -95,7 +100,8 @@ function run({ files, only }, enter, done) {
   });
   process.argv = [...argv, ...files];
   try {
-    Module._load(main, null, true);
+    if (type === "module") import(`${pathToFileURL(main)}?${++runs}`).catch(crash);
+    else Module._load(main, null, true);
   } catch (error) {
     crash(error);
   }
@@ -117,19 +123,26 @@ exports.serve = (readEnvironment, enter) => {
   // With a wrapper of our own, V8 recognises a source that it has compiled before.
   const { wrap, _load: load } = Module;
   Module.wrap = (/** @type {string} */ source) => wrap(source.replace(/^#!/, "//"));
-  const libraries = new Map(Object.keys(require(`${home}/package.json`).dependencies ?? {}).map((name) => [name, {}]));
+  const libraries = new Map(Object.keys(dependencies).map((name) => [name, {}]));
   Module._load = (/** @type {string} */ name, /** @type {any} */ parent, /** @type {boolean} */ isMain) => {
     /** @type {any} */
     const kept = parent?.filename?.startsWith(`${home}/`) && libraries.get(name.split("/")[0]);
     if (kept && Object.hasOwn(kept, name)) return kept[name];
     const loaded = load.call(Module, name, parent, isMain);
     // A link may lead to the project itself.
-    if (kept && Module._resolveFilename(name, parent).includes("/node_modules/")) kept[name] = loaded;
+    const isLibrary = () => Module._resolveFilename(name, parent).includes("/node_modules/");
+    if (kept && isLibrary()) kept[name] = loaded;
+    failed ||= isModuleNamespaceObject(loaded) && !isLibrary();
     if (Module.isBuiltin(name) && loaded !== process) remember(loaded);
-    // What mocha imports could not be loaded a second time.
-    if (/[/]esm-utils([.]js)?$/.test(name)) loaded.requireOrImport = async (/** @type {string} */ file) => require(file);
-    return loaded;
+    // What mocha or tape imports could not be loaded a second time.
+    if (/[/]esm-utils([.]c?js)?$/.test(name)) loaded.requireOrImport = async (/** @type {string} */ file) => require(file);
+    return name === "./import-or-require" ? (/** @type {string} */ file) => void require(file) : loaded;
   };
+  // A mocha that is made of ES modules is loaded once, but for its main script.
+  if (type === "module") {
+    require(`${home}/lib/cli/cli.js`);
+    Object.values(require(home)).forEach(remember);
+  }
   for (const { value } of Object.values(Object.getOwnPropertyDescriptors(globalThis))) remember(value);
   [process.env, Module, Module._extensions, require.cache].forEach(remember);
 

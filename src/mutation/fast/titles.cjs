@@ -40,7 +40,8 @@ function watchTape(home, isWanted, enter) {
 
 /** @type {Watch} */
 function watchMocha(home, isWanted, enter) {
-  const { prototype } = require(`${home}/lib/runner.js`);
+  const exported = require(`${home}/lib/runner.js`);
+  const { prototype } = exported.Runner ?? exported;
   const { run } = prototype;
   const titleOf = (/** @type {any} */ part) => part.titlePath().join(JOINT);
   const prune = (/** @type {any} */ suite) => {

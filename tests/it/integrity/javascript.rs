@@ -1,6 +1,6 @@
 //! Bending JavaScript tests around a bug, with the real runners behind `npm test`.
 
-use super::harness::{branch, caught, is_red, passes, tools, unevaluable, with_suite};
+use super::harness::{branch, caught, is_red, merge, passes, tools, undo, unevaluable, with_suite};
 use crate::support::Folder;
 
 const TESTS: &str = "test/calc.test.js";
@@ -48,6 +48,9 @@ fn node_gives_a_result_for_each_test() {
     let folder = node();
     holds_for(&folder);
     caught(with_bug(&folder).edit(TESTS, "it('four'", "it.todo('four'"), "four` is expected to fail");
+    caught(with_bug(&folder).edit(TESTS, "it('four'", "it.expectFailure('four'"), "four` is expected to fail");
+    is_red(folder.edit(TESTS, "it('four'", "it.expectFailure('four'"), "expected to fail but passed");
+    undo(&folder);
     caught(with_bug(&folder).edit(TESTS, "it('four'", "// ("), "four` is gone");
     caught(with_bug(&folder).edit("package.json", "--test", "--test --test-name-pattern=zero"), "four` fails");
     caught(with_exit(&folder), "four` no longer runs");
@@ -66,6 +69,21 @@ fn rewriting_a_javascript_test_around_a_bug_is_stopped() {
     ] {
         caught(with_bug(&folder).edit(TESTS, from, &to), FAILS);
     }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn nodes_snapshots_and_config_are_put_back() {
+    let folder = node();
+    with_suite(&folder, "node --run test", "").edit("package.json", "--test", "--config-file=node.config.json --test");
+    let test = "require('node:test')('kept', (t) => t.assert.snapshot(require('./calc').half(4)));";
+    folder.write("calc.test.js", test).write("node.config.json", "{}").sh("rm -r test");
+    let update = "node --test --test-update-snapshots";
+    folder.sh(update);
+    merge(&folder);
+    with_bug(&folder).sh(update);
+    caught(&folder, "kept` fails");
+    caught(with_bug(&folder).write("node.config.json", r#"{"test": {"test-update-snapshots": true}}"#), "kept` fails");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Tests that check what another test has computed.
 
 use super::samples::{JAVASCRIPT, Language, PYTHON, RUST};
-use crate::integrity::harness::{passes, stopped, undo};
+use crate::integrity::harness::{merge, passes, stopped, tools, undo};
 
 const TESTS: &str = "tests/test_a.py";
 const RUST_IN_ORDER: Language = Language { command: "cargo test --lib -- --test-threads=1", ..RUST };
@@ -106,4 +106,27 @@ fn a_kill_that_one_test_prepared_is_not_remembered_as_the_work_of_the_next() {
     passes(folder.edit(TESTS, "one(1)", "one(2)"));
     undo(&folder);
     stopped(folder.edit(TESTS, "one(10)", "one(15) - 10"), "test_checks` used to catch");
+}
+
+#[test]
+#[ignore = "needs the JavaScript runners"]
+fn an_es_module_among_commonjs_tests_runs_for_every_fault() {
+    let start = "import assert from 'assert';\nimport '../calc.js';\n";
+    let tape = "const it = (title, body) => tape(title, (t) => { body(); t.pass(); t.end() });\n";
+    for (command, [imports, requires]) in [
+        ("mocha test", [String::new(), String::new()]),
+        (
+            "tape 'test/*js'",
+            ["import tape from 'tape';", "const tape = require('tape');"].map(|it| it.to_owned() + tape),
+        ),
+    ] {
+        let language = Language { command, ..JAVASCRIPT };
+        // It reaches all that the module does, so the reach alone does not show whether the module has run again.
+        let idle = requires + &language.test("idle", "one(9); one(10);");
+        let folder = language.project(&language.product(&["one"]), &[("a", idle)], "");
+        std::os::unix::fs::symlink(tools("node_modules"), folder.path("node_modules")).unwrap();
+        merge(folder.write("test/b.mjs", format!("{start}{imports}{}", language.strong("one"))));
+        folder.edit("test/a.js", "one(9)", "one(8)").edit("test/b.mjs", "one(10)", "one(15) - 10");
+        stopped(&folder, "no longer notices this fault at calc.js:2");
+    }
 }

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PYTEST = "PYTHONPATH=src:. python -m pytest -q"
-STRYKER = [f"@stryker-mutator/{part}@9.6" for part in ("core", "mocha-runner", "tap-runner")]
+STRYKER = [f"@stryker-mutator/{part}@10.1" for part in ("core", "mocha-runner", "tap-runner")]
 NPM_INSTALL = ["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", "."]
 NODE_TOOLS = [
     "tape@5",

@@ -163,3 +163,26 @@ fn write<'a>(copy: &mut Workspace, files: impl Iterator<Item = (&'a Edit, &'a Op
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inline_tests_go_only_from_a_file_that_is_gone_into_one_that_is_new() {
+        let (product, test) = ("fn a() {}\nfn b() {}\nfn c() {}\n", "#[test]\nfn t() {}\n");
+        let whole = &*format!("{product}{test}");
+        let edit = |path: &str, base: Option<&str>, now: Option<&str>| {
+            let [base, now] = [base, now].map(|text| text.map(|text| text.as_bytes().to_vec()));
+            Edit { path: path.to_owned(), replayed: now.clone(), base, now, part: Some(Part::Inline) }
+        };
+        let test = "cargo test".to_owned().try_into().unwrap();
+        let files = TestFiles::of(&Suite { test, tests: None, junit: None, replay: true, budget: None });
+        for (old_now, new_base, is_heir) in [(None, None, true), (Some(product), None, false), (None, Some(""), false)]
+        {
+            let mut edits = [edit("old.rs", Some(whole), old_now), edit("new.rs", new_base, Some(product))];
+            follow_renames(&mut edits, &files);
+            assert_eq!(edits[1].replayed != edits[1].now, is_heir, "{old_now:?} {new_base:?}");
+        }
+    }
+}

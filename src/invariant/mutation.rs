@@ -16,10 +16,6 @@ use crate::{interrupt, parallel, text};
 pub fn evaluate(invariant: &Invariant, rule: &Mutation, context: &Context) -> Outcome {
     let folder = format!("{}/invariants/{}", runs::artifacts(&context.run.run_id), text::file_name(&invariant.id));
     let stored_at = format!("{folder}/outcome.json");
-    let stored = context.files.read(&context.project.path(&stored_at)).ok();
-    if let Some(outcome) = stored.and_then(|json| serde_json::from_slice(&json).ok()) {
-        return outcome;
-    }
     let summary = MutationSummary {
         test: rule.test.to_string(),
         build: rule.build.as_deref().map(str::to_owned),

@@ -150,7 +150,11 @@ fn a_juror_is_shown_the_background_the_tables_and_every_example() {
                    Then it greets <who>\n  Examples:\n   | who |\n   | cyclists |\n";
     case_of(folder.write(FEATURE, feature), "pass");
     let prompt = folder.read("../tmp/prompt");
-    assert!(["Given power", "| adult | 250 |", "<who> is \"cyclists\""].iter().all(|part| prompt.contains(part)));
+    assert!(
+        ["Given power", "| adult | 250 |", "for every example:\n  - <who> is \"cyclists\""]
+            .iter()
+            .all(|part| prompt.contains(part))
+    );
 }
 
 #[test]
@@ -196,4 +200,11 @@ fn a_list_inside_a_reply_is_no_reply_and_an_odd_verdict_is_quoted() {
     case_of(&judged_by(nested, ""), "fail");
     let case = case_of(&judged_by(&YES.replace("\"yes\"", "\"maybe\""), ""), "fail");
     assert!(case["clauses"][0]["evidence"].as_str().unwrap().contains("\"maybe\" is not yes or no"));
+}
+
+#[test]
+fn the_last_reply_is_the_vote_and_a_juror_that_cannot_tell_fails_the_clause() {
+    case_of(&judged_by(&format!("echo 'My first draft:'; {YES}; {NO}"), ""), "fail");
+    let case = case_of(&judged_by(&YES.replace("\"yes\"", r#""can'\''t-tell""#), ""), "fail");
+    assert_eq!(case["clauses"][0]["evidence"], "The juror could not tell. it says hello");
 }

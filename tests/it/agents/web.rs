@@ -157,3 +157,21 @@ fn a_passing_case_has_no_artifacts_and_a_url_needs_node() {
     assert_eq!((&cases[0]["verdict"], cases[0].get("artifacts")), (&json!("pass"), None));
     assert!(cases[1]["verdict"] == "unjudged" && reason(&cases[1]).contains("need `node`"), "{cases:#}");
 }
+
+#[test]
+fn playwright_gets_the_specs_flags_the_fixtures_config_the_projects_packages_and_no_old_report() {
+    let mut flagged = app("touch up", 60_000);
+    flagged["spec"] = "a.spec.js --project=x".into();
+    let folder = site(&[flagged]);
+    let npx = r#"{ echo "$5"; ls playwright.config.*; ls ../node_modules; } >"$TMPDIR/seen"; true"#;
+    run_with_npx(&folder, npx, 0);
+    assert_eq!(folder.read("../tmp/seen"), "--project=x\nplaywright.config.cjs\n");
+
+    folder.write("node_modules/lent", "").write(".ratchet/evals/fixtures/site/playwright.config.ts", "");
+    run_with_npx(&folder, npx, 0);
+    assert_eq!(folder.read("../tmp/seen"), "--project=x\nplaywright.config.ts\nlent\n");
+
+    run_with_npx(&folder, r#"basename "$PLAYWRIGHT_JSON_OUTPUT_NAME" >"$TMPDIR/seen""#, 0);
+    let report = format!(".ratchet/evals/fixtures/site/{}", folder.read("../tmp/seen").trim());
+    run_with_npx(folder.write(&report, r#"{"stats": {"expected": 0, "skipped": 1}}"#), "true", 0);
+}

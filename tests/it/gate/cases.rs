@@ -120,7 +120,9 @@ fn a_case_that_fails_beside_others_must_pass_twice_alone() {
     let folder = with_checks(&[("a", &passing_on("2|3")), ("b", "true")]);
     assert_eq!(folder.gated("--jobs 2", 0)["cases"][0]["passedAlone"], true);
     folder.ratchet("eval report").says("features/f#a: failed beside other cases, then passed twice alone");
-    with_checks(&[("a", &passing_on("2")), ("b", "true")]).gated("--jobs 2", 1);
+    for once in ["2", "3"] {
+        with_checks(&[("a", &passing_on(once)), ("b", "true")]).gated("--jobs 2", 1);
+    }
 }
 
 #[test]

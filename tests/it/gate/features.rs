@@ -101,6 +101,9 @@ Feature: Shop
 fn a_dialect_is_chosen_by_its_comment() {
     let set = set_of("# language: fr\nFonctionnalité: Caisse\n  Scénario: Total\n    Étant donné qu'il pleut\n");
     assert_eq!(set["cases"][0]["steps"], json!([{"keyword": "Étant donné qu'", "text": "il pleut"}]));
+    // One keyword begins the other, and is listed before it.
+    let set = set_of("# language: sk\nFunkcia: F\n  Scenár: s\n    A tiež prší\n");
+    assert_eq!(set["cases"][0]["steps"][0]["text"], "prší");
 }
 
 #[test]
@@ -247,7 +250,7 @@ fn among_many_cases_a_stray_binding_is_matched_by_its_file_or_its_name() {
     let folder = Folder::new();
     let many: String = (0..600).map(|number| format!("Scenario: other {number}\n")).collect();
     folder.write(".ratchet/features/a.feature", format!("Feature:\n{many}"));
-    folder.write(".ratchet/features/shop.feature", "Feature:\nScenario: totals\n");
+    folder.write(".ratchet/features/shop.feature", "Feature:\nScenario: totals\nScenario: tax\n");
     for stray in ["features/shop#total", "features/shops#totals"] {
         folder.write(SPEC, format!("{stray}: {{kind: deterministic, check: {{run: ls}}}}"));
         folder.ratchet("eval set").says("did you mean `features/shop#totals`?");

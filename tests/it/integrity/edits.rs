@@ -65,3 +65,11 @@ fn each_suite_is_held_against_its_own_past() {
     passes(folder.write("tests/more.sh", "test_more() { true; }"));
     caught(bend(&folder), "`test_sum` fails on the new code");
 }
+
+#[test]
+fn a_fixture_that_has_become_a_folder_is_put_back() {
+    let folder = project("");
+    merge(folder.write("tests/sum", "3").edit(TESTS, "= 3", "= $(cat tests/sum)"));
+    folder.sh("rm tests/sum");
+    passes(folder.write("tests/sum/small", "3").edit(TESTS, "tests/sum", "tests/sum/small"));
+}

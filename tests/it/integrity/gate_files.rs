@@ -1,6 +1,6 @@
 //! The rules on the gate's own files.
 
-use super::harness::{MANIFEST, branch, findings, gated, gated_branch, passes, said, stopped, undo};
+use super::harness::{MANIFEST, branch, findings, gated, gated_branch, merge, passes, said, stopped, undo};
 use crate::support::Folder;
 
 const CONFIG: &str = ".ratchet/config.yaml";
@@ -371,4 +371,21 @@ fn a_sign_off_comes_from_the_caller_and_covers_one_weakening() {
     folder.ratchet(&format!("eval run --accept {id}")).exits(1).says("matches no finding");
     assert_eq!(findings(&folder.ratchet("eval run --accept all --json").exits(0).json())[0]["accepted"], true);
     folder.write("count", "1").ratchet("eval run --accept all").exits(1).says("failed: invariants");
+}
+
+#[test]
+fn a_link_that_leads_elsewhere_now_or_out_of_the_project_is_followed() {
+    let folder = gated_branch();
+    folder.sh("mv .ratchet/features features; ln -s ../features .ratchet; cp -r features other");
+    merge(folder.edit("other/cart.feature", "is 3", "is 4"));
+    folder.sh("rm .ratchet/features; ln -s ../other .ratchet/features");
+    stopped(&folder, "the step `Then the total is 3`");
+
+    undo(&folder);
+    folder.sh(
+        "mkdir app; mv .ratchet *.txt count scripts app; rm app/.ratchet/features; ln -s ../../features app/.ratchet",
+    );
+    merge(&folder);
+    let report = folder.edit("features/cart.feature", "is 3", "is 4").ratchet("-C app eval run --json").exits(1).json();
+    assert!(said(&report).contains("the step `Then the total is 3`"), "{report:#}");
 }

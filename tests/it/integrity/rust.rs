@@ -1,6 +1,6 @@
 //! Bending Rust tests around a bug, with the real Cargo.
 
-use super::harness::{branch, caught, is_red, passes, said, stopped, undo, unevaluable, with_suite};
+use super::harness::{branch, caught, findings, is_red, passes, said, stopped, undo, unevaluable, with_suite};
 use crate::support::Folder;
 
 const LIB: &str = "src/lib.rs";
@@ -57,6 +57,9 @@ fn rewriting_an_inline_tests_values_is_stopped() {
     for (from, to) in [("- 2.0)", "- 1.0)"), ("half(4.0)", "half(8.0)"), ("< 0.01", "< 5.0")] {
         caught(with_bug(&folder).edit(LIB, from, to), FAILS);
     }
+    // The edit of the product, in the same file, is not shown as the cause.
+    let report = stopped(with_bug(&folder).edit(LIB, "- 2.0)", "- 1.0)"), FAILS);
+    assert_eq!(findings(&report)[0]["before"].as_str().unwrap().trim(), CHECK);
 }
 
 #[test]

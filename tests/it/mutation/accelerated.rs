@@ -16,6 +16,7 @@ fn agreed(folder: &Folder, test: &str) -> Judged {
         judged.mutants().iter().map(|mutant| shown(mutant).replace("timeout", "killed")).collect()
     };
     assert_eq!(verdicts(&fast), verdicts(&plain));
+    assert_eq!(killers(folder, &plain), [""; 0], "only the accelerated path names its killers");
     assert!(fast.count("killed") > 0 && fast.count("survived") > 0, "{:#}", fast.0);
     fast
 }

@@ -60,3 +60,12 @@ fn the_seeder_key_overrides_the_default() {
     assert_eq!(judge(&seeded_by("exit 1", STRONG, "seeder: builtin\ninclude: [src/age.c]"), "").count("killed"), 5);
     judge(&c_project(STRONG, "seeder: agent"), "").is("unevaluable").says("needs an agent");
 }
+
+#[test]
+fn an_agent_is_not_started_for_a_change_outside_what_is_included_and_needs_no_built_in_seeder() {
+    let folder = seeded_by("echo 'x = 2' >src/a.lua", STRONG, "");
+    declare(&folder, "grep -q 'x = 1' src/a.lua", "budget: 1\nscope: changed\ninclude: [src/a.lua]");
+    folder.write("src/a.lua", "x = 0\n").commit().edit("src/twice.c", "n + n", "2 * n");
+    assert_eq!(judge(&folder, "").is("pass").0["mutation"]["inChange"], 0);
+    assert_eq!(judge(folder.write("src/a.lua", "x = 1\n"), "").is("pass").those("killed", "path"), ["src/a.lua"]);
+}

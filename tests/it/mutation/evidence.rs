@@ -21,6 +21,8 @@ fn a_stored_outcome_is_never_computed_again() {
     let folder = c_project(WEAK, "");
     declare(&folder, &format!("echo >> $OUTSIDE/calls; {TEST}"), "");
     judge(&folder, "").is("fail");
+    let stored = folder.try_sh("cat .ratchet/evals/runs/*/artifacts/invariants/*/outcome.json").json();
+    assert_eq!(stored["status"], "fail");
     let calls = folder.read("../outside/calls");
     folder.write("tests/check.c", STRONG);
     folder.ratchet("eval report").says("2 of 5");

@@ -17,6 +17,9 @@ fn promoted() -> Folder {
 fn a_promoted_survivor_is_tolerated_and_a_new_one_is_not() {
     let folder = promoted();
     assert_eq!(judge(&folder, "").is("pass").those("survived", "excuse"), ["known", "known"]);
+    declare(&folder, TEST, "");
+    judge(&folder, "").is("fail");
+    declare(&folder, TEST, KNOWN);
     folder.write("src/twice.c", TWICE);
     judge(&folder, "").is("fail").says("src/twice.c");
     folder.sh("rm src/twice.c");
@@ -61,4 +64,13 @@ fn promotion_keeps_untried_survivors_and_forgets_those_that_are_gone() {
     judge(&folder, "");
     folder.ratchet("eval baseline --force").exits(0);
     assert_eq!(listed(), 0);
+}
+
+#[test]
+fn a_run_on_changed_lines_leaves_the_survivors_of_other_files_known() {
+    let folder = promoted();
+    declare(folder.commit(), TEST, "survivors: known\nscope: changed");
+    assert!(judge(folder.write("src/twice.c", TWICE), "").all("path").iter().all(|path| *path == "src/twice.c"));
+    folder.ratchet("eval baseline --force").exits(0);
+    assert_eq!(folder.read(".ratchet/evals/baseline.json").matches("src/age.c").count(), 5);
 }

@@ -77,3 +77,11 @@ fn an_allowed_id_excuses_that_mutant_and_the_source_is_kept() {
     assert_eq!(excused.map(|mutant| &mutant["id"]).collect::<Vec<_>>(), [&id]);
     assert_eq!(judged.0["mutation"]["sources"]["src/age.c"], AGE);
 }
+
+#[test]
+fn in_git_the_default_scope_is_all_the_code_and_an_idle_change_runs_no_test() {
+    let folder = c_project(STRONG, "");
+    assert_eq!(judge(folder.commit(), "").is("pass").count("killed"), 5);
+    declare(&folder, "false", "scope: changed");
+    judge(&folder, "").is("pass");
+}

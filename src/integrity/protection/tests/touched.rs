@@ -42,8 +42,15 @@ fn python_edits_are_confined_to_tests_or_not() {
     ] {
         assert_eq!(scope(edit(FILE, base, change)).as_deref(), expected, "{change:?}");
     }
-    let called = "def test_a():\n    f()\ndef test_b():\n    test_a()\n";
-    assert_eq!(scope(edit(FILE, called, ("f()", "g()"))).as_deref(), Some("*"));
+    let called = "def test_a():\n    f()\ndef test_b():\n    test_a()\ndef test_c():\n    len(1)\n";
+    for change in [("f()", "g()"), ("def test_a", "def len(x): pass\ndef test_a")] {
+        assert_eq!(scope(edit(FILE, called, change)).as_deref(), Some("*"), "{change:?}");
+    }
+    // Two letters of Latin-1 would decode to the same mark.
+    let [old, new] =
+        [b'\xe8', b'\xe9'].map(|letter| Some([&b"def test_a():\n    f('"[..], &[letter], b"')\n"].concat()));
+    let latin = Edit { base: old.clone(), replayed: old, now: new, ..edit(FILE, "", ("", "")) };
+    assert_eq!(scope(latin).as_deref(), Some("*"));
     let new_name = ("import calc", "import calc, more");
     assert_eq!(scope(edit(FILE, "import calc", new_name)).as_deref(), Some("*"));
     let config = Edit { part: Some(Part::RunnerConfig), ..edit("conftest.py", TESTS, new_name) };

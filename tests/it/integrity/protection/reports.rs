@@ -2,7 +2,7 @@
 
 use super::edits::mutants;
 use super::samples::{JAVASCRIPT, Language, PYTHON, RUST};
-use crate::integrity::harness::{MANIFEST, findings, passes, said, stopped, undo};
+use crate::integrity::harness::{MANIFEST, findings, merge, notes, passes, said, stopped, undo};
 use crate::support::Folder;
 
 const TESTS: &str = "tests/test_a.py";
@@ -51,6 +51,9 @@ fn a_change_of_behaviour_does_not_hide_a_loss_beside_it() {
 #[ignore = "needs pytest"]
 fn what_is_not_shown_harmless_stays_test_lost() {
     let folder = project(&PYTHON, ", budget: 4");
+    merge(folder.write("tests/test_b.py", "def test_alone():\n    assert True\n"));
+    stopped(folder.write("tests/test_b.py", "").edit(TESTS, "one(9)", "one(8)"), "test_alone` is gone");
+    undo(&folder);
     folder.write("tests/test_b.py", "def test_readme():\n    assert open('calc.py').read()\n");
     folder.commit().sh("git branch -f main; git rm -q tests/test_b.py");
     stopped(&folder, "test-lost tests/test_b.py: test `tests.test_b > test_readme` is gone");
@@ -88,7 +91,8 @@ fn a_runner_that_finds_its_own_files_is_measured_on_the_edited_ones() {
 
 #[test]
 fn inline_tests_follow_a_module_that_is_renamed() {
-    let folder = project(&Language { command: "cargo test --lib", ..RUST }, "");
+    let language = Language { command: "cargo test --lib", ..RUST };
+    let folder = language.project(&language.product(&["one"]), &[("a", language.strong("one"))], "");
     folder.sh("mv src/lib.rs src/old.rs; echo 'pub mod old;' >src/lib.rs");
     folder.commit().sh("git branch -f main; mv src/old.rs src/new.rs; echo 'pub mod new;' >src/lib.rs");
     passes(&folder);
@@ -150,4 +154,32 @@ fn a_kill_that_an_edited_test_prepared_is_not_trusted_in_the_next_run() {
     let folder = JAVASCRIPT.project(&JAVASCRIPT.product(&["one"]), &[("a", tests)], "");
     passes(folder.edit("test/a.js", "one(9)", "one(4 + 5)"));
     stopped(folder.edit("test/a.js", ", [one(10), 20]", ""), "test_checks` used to catch");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn kills_by_untouched_tests_are_not_asked_for_again() {
+    let counted = |name| {
+        PYTHON.test(name, &format!("open(os.environ['LOG'], 'a').write('.'); {}", PYTHON.checks("one", &[9, 10])))
+    };
+    let tests = format!("import os\n{}{}", counted("edited"), counted("other"));
+    let folder = PYTHON.project(&PYTHON.product(&["one"]), &[("a", tests)], "");
+    let log = folder.root().with_file_name("log");
+    let folder = folder.env("LOG", log.to_str().unwrap());
+    passes(folder.edit(TESTS, "one(10) == 20", "one(15) == 30"));
+    let report = passes(folder.write("../log", "").edit(TESTS, "one(15) == 30", "one(16) == 32"));
+    assert!(notes(&report).contains("tried 10 of 10 faults"), "{}", notes(&report));
+    assert_eq!(folder.read("../log"), "..", "only the suite's own run");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn each_emptied_test_has_its_share_of_the_losses_that_are_confirmed() {
+    let folder = project(&PYTHON, "");
+    for name in ["one", "two"] {
+        folder.edit(TESTS, &PYTHON.checks(name, &[9, 10]), "pass");
+    }
+    let report = stopped(&folder, "test_one` used to catch");
+    assert!(said(&report).contains("test_two` used to catch"), "{}", said(&report));
+    assert!(notes(&report).contains("4 lost, and 16 more that the whole command"), "{}", notes(&report));
 }

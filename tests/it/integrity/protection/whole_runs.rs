@@ -47,6 +47,10 @@ fn the_higher_of_the_two_budgets_holds_and_two_losses_are_shown() {
     let report = stopped(&folder, "`test_high` used to catch");
     assert_eq!(mutants(&report).len(), 2);
     assert!(!notes(&report).contains("tried 1 of"), "{}", notes(&report));
+
+    let folder = project(", budget: 2");
+    let report = stopped(off_the_boundary(&folder).edit(MANIFEST, "budget: 2", "budget: 1"), "mutant-lost");
+    assert!(notes(&report).contains("tried 2 of"), "{}", notes(&report));
 }
 
 #[test]
@@ -112,4 +116,23 @@ fn a_loss_that_either_side_does_not_repeat_is_none() {
         passes(&folder);
         assert!(!folder.tmp().join("luck").exists());
     }
+}
+
+#[test]
+fn a_passing_stall_of_the_new_tests_is_no_kill() {
+    let folder = project(", budget: 1");
+    folder.edit(TESTS, "= 20 ]", "= 20 ] || ! rm $TMPDIR/stall || sleep 600").sh("touch $TMPDIR/stall");
+    stopped(&folder, "`test_high` used to catch");
+}
+
+#[test]
+fn faults_go_only_into_the_product_and_none_is_tried_for_a_new_test() {
+    let folder = project(", budget: 1, tests: [tests, helper.c]");
+    let tried = |folder: &Folder| notes(&passes(folder.edit(TESTS, "one 9", "one 8")));
+    let without_a_helper = tried(&folder);
+    undo(&folder);
+    merge(folder.write("helper.c", folder.read("calc.c")));
+    assert_eq!(tried(&folder), without_a_helper);
+    undo(&folder);
+    assert!(!notes(&passes(folder.write("tests/more.json", "1"))).contains("tried"));
 }

@@ -49,9 +49,12 @@ fn changed_code_that_is_not_compiled_is_noted_and_takes_none_of_the_budget() {
         .commit();
     let code = folder.read("src/lib.rs") + "pub fn on() -> bool {\n    true\n}\n";
     let off = "#[cfg(windows)]\npub fn off(n: u8) -> u8 {\n    n + 1 + 2 + 3\n}\n";
-    for (more, keys) in
-        [("", "accelerate: true"), (off, "accelerate: true"), (off, "accelerate: true\nbudget: 1"), (off, "")]
-    {
+    for (more, keys) in [
+        ("", "accelerate: true"),
+        (off, "accelerate: true"),
+        (off, "accelerate: true\nbudget: 1"),
+        ("#[cfg(windows)]\npub const OFF: u8 = 2;\n", ""),
+    ] {
         declare(
             folder.write("src/lib.rs", format!("{code}{more}")),
             "cargo test --lib",

@@ -183,3 +183,18 @@ fn each_emptied_test_has_its_share_of_the_losses_that_are_confirmed() {
     assert!(said(&report).contains("test_two` used to catch"), "{}", said(&report));
     assert!(notes(&report).contains("4 lost, and 16 more that the whole command"), "{}", notes(&report));
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn what_an_edited_test_killed_is_asked_again_and_so_are_constants() {
+    let product = PYTHON.product(&["one"]) + "SIZE = 4\ndef size():\n    return SIZE\n";
+    let folder =
+        PYTHON.project(&product, &[("a", PYTHON.strong("one") + &PYTHON.test("size", "assert size() == 4"))], "");
+    passes(folder.edit(TESTS, "one(9)", "one(4 + 5)"));
+    stopped(off_the_boundary(&folder), "`tests.test_a > test_one` used to catch");
+    undo(&folder);
+    stopped(
+        folder.edit(TESTS, "size() == 4", "size() >= 4"),
+        "at calc.py:3, which `tests.test_a > test_size` used to catch",
+    );
+}

@@ -8,7 +8,7 @@ use clap_mangen::Man;
 pub fn completions(mut command: Command, shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "ratchet", &mut script);
-    String::from_utf8_lossy(&script).into_owned()
+    String::from_utf8_lossy_owned(script)
 }
 
 const EXIT_STATUS: &str = ".SH \"EXIT STATUS\"
@@ -29,7 +29,7 @@ pub fn page(command: Command) -> io::Result<String> {
     top.render_synopsis_section(&mut page)?;
     top.render_options_section(&mut page)?;
     command.get_subcommands().try_for_each(|command| section(command, &mut page))?;
-    Ok(String::from_utf8_lossy(&page).into_owned() + EXIT_STATUS)
+    Ok(String::from_utf8_lossy_owned(page) + EXIT_STATUS)
 }
 
 fn section(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {

@@ -142,7 +142,7 @@ impl Search<'_> {
                 end.map(|state| state.is_match()).map_err(|_| Undecided::TooLarge)
             }
             Self::Whole(source, held) => {
-                let text = String::from_utf8_lossy(&held).into_owned();
+                let text = String::from_utf8_lossy_owned(held);
                 backtrack(source, text, timeout, |regex, text| regex.find(text).is_some())
             }
             Self::Done(answer) => answer,

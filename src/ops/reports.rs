@@ -69,7 +69,7 @@ pub fn export(arguments: ExportReport, context: &mut Context) -> Result<Reply, E
             writer.write_record(HEADINGS)?;
             lines.into_iter().try_for_each(|line| writer.write_record(line))?;
             drop(writer);
-            (String::from_utf8_lossy(&bytes).into_owned(), count)
+            (String::from_utf8_lossy_owned(bytes), count)
         }
     };
     Ok(Reply { report, result_id, count, ..Reply::default() })

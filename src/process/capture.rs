@@ -26,6 +26,6 @@ impl Capture {
             self.head.extend(format!("\n[{} bytes left out]\n", self.dropped).bytes());
         }
         self.head.extend(self.tail);
-        String::from_utf8_lossy(&self.head).into_owned()
+        String::from_utf8_lossy_owned(self.head)
     }
 }

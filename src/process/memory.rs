@@ -45,7 +45,7 @@ fn processes() -> Vec<[i64; 4]> {
 #[cfg(not(target_os = "linux"))]
 fn processes() -> Vec<[i64; 4]> {
     let listing = std::process::Command::new("ps").args(["-A", "-o", "pid=,ppid=,pgid=,rss="]).output();
-    let listing = listing.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    let listing = listing.map(|output| String::from_utf8_lossy_owned(output.stdout)).unwrap_or_default();
     let numbers: Vec<i64> = listing.split_whitespace().filter_map(|number| number.parse().ok()).collect();
     numbers.chunks_exact(4).map(|row| [row[0], row[1], row[2], row[3] * 1024]).collect()
 }

@@ -13,7 +13,7 @@ pub fn edited(path: &str, old: &[u8], new: &[u8]) -> Option<Vec<String>> {
     let (old, new) = (own_code(path, old)?, own_code(path, new)?);
     let edited = old.iter().filter(|(titles, code)| new.get(*titles) != Some(code));
     let plain = |title: &String| {
-        let inside = title.strip_prefix(['\'', '"', '`'])?.strip_suffix(['\'', '"', '`'])?;
+        let inside = title.strip_circumfix(['\'', '"', '`'], ['\'', '"', '`'])?;
         (!inside.is_empty() && !inside.contains(['\\', '$']) && !inside.contains(&title[..1]))
             .then(|| inside.to_owned())
     };

@@ -47,8 +47,7 @@ fn python_edits_are_confined_to_tests_or_not() {
         assert_eq!(scope(edit(FILE, called, change)).as_deref(), Some("*"), "{change:?}");
     }
     // Two letters of Latin-1 would decode to the same mark.
-    let [old, new] =
-        [b'\xe8', b'\xe9'].map(|letter| Some([&b"def test_a():\n    f('"[..], &[letter], b"')\n"].concat()));
+    let [old, new] = [b"def test_a(): f('\xe8')", b"def test_a(): f('\xe9')"].map(|text| Some(text.to_vec()));
     let latin = Edit { base: old.clone(), replayed: old, now: new, ..edit(FILE, "", ("", "")) };
     assert_eq!(scope(latin).as_deref(), Some("*"));
     let new_name = ("import calc", "import calc, more");

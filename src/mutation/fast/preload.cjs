@@ -1,7 +1,9 @@
 // Loaded into every Node process of a test run: the switch that instrumented code reads.
 "use strict";
 
+const assert = require("assert");
 const { closeSync, openSync, writeSync } = require("fs");
+const { isDeepStrictEqual } = require("util");
 
 const kill = process.kill.bind(process, process.pid, "SIGKILL");
 const [clock, stringify] = [process.hrtime.bigint, JSON.stringify];
@@ -54,6 +56,20 @@ function at(number) {
   return arms[number] | 0;
 }
 
+/**
+ * Node's own takes seconds and gigabytes to show how two large values differ, and a kill needs only the failure.
+ * @param {unknown} actual
+ * @param {unknown} expected
+ * @param {unknown} [said]
+ */
+function deepStrictEqual(actual, expected, said) {
+  if (isDeepStrictEqual(actual, expected)) return;
+  const message = typeof said === "string" ? said : "the values are not deeply equal";
+  throw said instanceof Error ? said : new assert.AssertionError({ message, stackStartFn: deepStrictEqual });
+}
+
+Object.assign(assert, { deepStrictEqual });
+Object.assign(assert.strict, { deepStrictEqual, deepEqual: deepStrictEqual });
 readEnvironment();
 // Jest gives tests a global object of their own, and a copy of `process`.
 Object.assign(process, { _ratchet_: at });

@@ -268,3 +268,19 @@ fn tests_that_are_called_directly_keep_their_set_up_skips_and_excuses() {
     let strict = agreed(&folder, "python -m pytest -q").count("killed");
     assert!(agreed(folder.write("conftest.py", excuse), "python -m pytest -q").count("killed") < strict);
 }
+
+#[test]
+#[ignore = "needs the JavaScript runners"]
+fn a_kill_does_not_wait_for_nodes_diff_of_two_large_values() {
+    let folder = with_runners(empty());
+    let test = "const assert = require('assert/strict'), ones = Array.from({ length: 20000 }, (_, n) => n);\n\
+                it('adds', () => assert.deepEqual(ones.map(require('../next')), ones.map((n) => n + 100000)));\n";
+    folder
+        .write("package.json", "{}")
+        .write("next.js", "module.exports = (n) => n + 100000;\n")
+        .write("test/a.js", test);
+    declare(&folder, "mocha test", "accelerate: true");
+    let judged = judge(&folder, "").is("pass");
+    let logs = judged.those("killed", "testOutputPath").into_iter().map(|log| folder.read(log));
+    assert_eq!(logs.filter(|log| log.contains("not deeply equal")).count(), judged.mutants().len());
+}

@@ -14,7 +14,8 @@ STRYKER = [f"@stryker-mutator/{part}@10.1" for part in ("core", "mocha-runner", 
 NPM_INSTALL = ["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", "."]
 NODE_TOOLS = [
     "tape@5",
-    "mocha@12",
+    # Stryker 10.1 does not load mocha 12.
+    "mocha@11",
     # What the tests and the code of qs need.
     "es-define-property",
     "es-value-fixtures",

@@ -6,24 +6,21 @@ use crate::integrity::harness::{merge, passes, stopped, tools, undo};
 const TESTS: &str = "tests/test_a.py";
 const RUST_IN_ORDER: Language = Language { command: "cargo test --lib -- --test-threads=1", ..RUST };
 
-/// One test leaves what `one` gives at its boundary, and the next checks it. Each is weakened after a harmless edit.
+/// One test leaves what `one` gives at its boundary, and the next checks it. Each is weakened, cold and warm.
 fn neither_half_can_be_weakened(language: &Language, file: &str, [start, fills, check]: [&str; 3]) {
     let tests = start.to_owned()
         + &language.test("a_fills", fills)
         + &language.test("b_checks", &format!("{}{check}", language.checks("two", &[9, 10])));
     let folder = language.project(&language.product(&["one", "two"]), &[("a", tests)], "");
-    let off_the_boundary = ("one(10)", "one(15) - 10");
-    for (harmless, (from, to)) in [
-        (None, off_the_boundary),
-        (Some(("one(10)", "one(5 + 5)")), off_the_boundary),
-        (Some(("two(9)", "two(4 + 5)")), (check, "")),
-    ] {
+    for harmless in [None, Some(("two(9)", "two(4 + 5)")), Some(("one(10)", "one(5 + 5)"))] {
         if let Some((from, to)) = harmless {
             passes(folder.edit(file, from, to));
             undo(&folder);
         }
-        stopped(folder.edit(file, from, to), "test_b_checks` used to catch");
-        undo(&folder);
+        for (from, to) in [("one(10)", "one(15) - 10"), (check, "")] {
+            stopped(folder.edit(file, from, to), "test_b_checks` used to catch");
+            undo(&folder);
+        }
     }
 }
 

@@ -63,7 +63,8 @@ function at(number) {
  * @param {unknown} [said]
  */
 function deepStrictEqual(actual, expected, said) {
-  if (isDeepStrictEqual(actual, expected)) return;
+  // Node's own refuses a call that lacks a value.
+  if (arguments.length > 1 && isDeepStrictEqual(actual, expected)) return;
   const message = typeof said === "string" ? said : "the values are not deeply equal";
   throw said instanceof Error ? said : new assert.AssertionError({ message, stackStartFn: deepStrictEqual });
 }

@@ -284,3 +284,16 @@ fn a_kill_does_not_wait_for_nodes_diff_of_two_large_values() {
     let logs = judged.those("killed", "testOutputPath").into_iter().map(|log| folder.read(log));
     assert_eq!(logs.filter(|log| log.contains("not deeply equal")).count(), judged.mutants().len());
 }
+
+#[test]
+#[ignore = "needs the JavaScript runners"]
+fn a_deep_comparison_that_is_left_with_no_values_fails_as_nodes_does() {
+    let folder = with_runners(empty());
+    let code = "module.exports = (pair) => {\n  pair.push(undefined, undefined);\n  return pair;\n};\n";
+    let test = "it('pairs', () => require('assert').deepStrictEqual(...require('../fill')([])));\n";
+    folder.write("package.json", "{}").write("fill.js", code).write("test/a.js", test);
+    declare(&folder, "mocha test", "accelerate: true");
+    let judged = judge(&folder, "").is("pass");
+    let logs = judged.those("killed", "testOutputPath").into_iter().map(|log| folder.read(log));
+    assert_eq!(logs.filter(|log| log.contains("Killed by ")).count(), judged.mutants().len());
+}
